@@ -1,0 +1,111 @@
+"""The entry point, and the one place where errors become exit codes."""
+
+import importlib
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from deepcite import __version__
+from deepcite.cli.base import Group, Reply, problems_text
+from deepcite.errors import DeepciteError, Refusal
+from deepcite.text.fence import printable
+
+# Command name to its module in this package. Only the one that is called gets imported, to keep start-up short.
+COMMANDS = {
+    "ask": "ask",
+    "run": "run",
+    "topic": "topic",
+    "override": "override",
+    "sources": "sources",
+    "search": "search",
+    "analyse": "analyse",
+    "gate": "gate",
+    "audit": "audit",
+    "export": "export",
+    "graph": "graph",
+    "recheck": "recheck",
+    "install": "install",
+    "uninstall": "install",
+    "enable": "install",
+    "doctor": "doctor",
+}
+EXIT_BUG = 3
+EXIT_INTERRUPTED = 130
+
+
+class LazyGroup(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"deepcite.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="deepcite")
+def root() -> None:
+    """One question in, one cited report out, with evidence that anyone can check again offline."""
+
+
+def main(arguments: Sequence[str]) -> int:
+    as_json = "--json" in arguments
+    try:
+        reply = root.main(list(arguments), prog_name="deepcite", standalone_mode=False)
+    except Refusal as refusal:
+        problems = [problem.to_json() for problem in refusal.problems]
+        details = problems_text(problem for problem in refusal.problems if problem.message != str(refusal))
+        data = {"ok": False, "error": str(refusal), "problems": problems}
+        reply = Reply(data, f"{details}\n{refusal}".strip(), ok=False)
+    except (DeepciteError, OSError) as error:
+        return _fail(str(error), DeepciteError.exit_code, as_json)
+    except click.ClickException as error:
+        return _fail(_usage_message(error), DeepciteError.exit_code, as_json)
+    except click.Abort:
+        return _fail("interrupted; the work so far is saved", EXIT_INTERRUPTED, as_json)
+    except Exception as error:
+        if os.environ.get("DEEPCITE_DEBUG"):
+            raise
+        return _fail(f"a bug in deepcite: {error!r}. Set DEEPCITE_DEBUG=1 for the traceback", EXIT_BUG, as_json)
+    if not isinstance(reply, Reply):
+        return int(reply or 0)
+    _print(json.dumps(reply.data, ensure_ascii=False) if as_json else printable(reply.text))
+    return 0 if reply.ok else 1
+
+
+def _usage_message(error: click.ClickException) -> str:
+    context = getattr(error, "ctx", None)
+    if isinstance(error, click.exceptions.NoArgsIsHelpError) or not context:
+        return error.format_message()
+    return f"{error.format_message()} See `{context.command_path} --help`."
+
+
+def _fail(message: str, code: int, as_json: bool) -> int:
+    if as_json:
+        _print(json.dumps({"error": message}, ensure_ascii=False))
+    else:
+        print(f"deepcite: {printable(message)}", file=sys.stderr)
+    return code
+
+
+def _print(text: str) -> None:
+    try:
+        if text:
+            print(text, flush=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Without this, Python complains again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def console(arguments: Sequence[str] | None = None) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.exit(main(sys.argv[1:] if arguments is None else arguments))

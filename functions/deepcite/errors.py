@@ -1,0 +1,36 @@
+"""What goes wrong that the user, or a model, can put right."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing to fix. `line` counts from 1; `passage` is the id of the nearest passage, `excerpt` its words."""
+
+    message: str
+    fix: str = ""
+    line: int | None = None
+    claim: str | None = None
+    passage: str | None = None
+    excerpt: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+class DeepciteError(Exception):
+    """Bad usage or unreadable input. The command line catches it once and prints it without a traceback."""
+
+    exit_code = 2
+
+
+class Refusal(DeepciteError):
+    """The input was readable, but a check failed or the run is blocked."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, problems: Iterable[Problem] = ()) -> None:
+        super().__init__(message)
+        self.problems = tuple(problems) or (Problem(message),)

@@ -1,0 +1,120 @@
+"""Reading files as people save them, and writing them so that a kill leaves the old or the new, never half."""
+
+import hashlib
+import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from deepcite.errors import DeepciteError
+from deepcite.text import lenient_json
+from deepcite.text.decoding import decode
+
+SCHEMA = 1
+LOCK_TIMEOUT_SECONDS = 300
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise DeepciteError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path))
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Read a JSON object that a person or a model wrote."""
+    text = read_text(path)
+    if not text.strip():
+        raise DeepciteError(f"{path} is empty")
+    try:
+        value = lenient_json.parse(text)
+    except ValueError as error:
+        raise DeepciteError(f"{path} is not valid JSON: {error}") from error
+    if not isinstance(value, dict):
+        raise DeepciteError(f"{path} must hold one JSON object, in braces")
+    return value
+
+
+def read_stored(path: Path) -> dict[str, Any]:
+    """Read a file that `write_stored` wrote; a missing file reads as empty."""
+    if not path.exists():
+        return {}
+    value = read_json(path)
+    schema = value.get("schema")
+    if not isinstance(schema, int):
+        raise DeepciteError(f"{path} is damaged: it has no schema number")
+    if schema > SCHEMA:
+        raise DeepciteError(f"{path} has schema {schema}, from a newer deepcite; upgrade to open it")
+    return value
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    temporary = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            temporary.write_bytes(data)
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise DeepciteError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode("utf-8", "replace"))
+
+
+def json_text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json_text(value))
+
+
+def write_stored(path: Path, value: dict[str, Any]) -> None:
+    write_json(path, {"schema": SCHEMA, **value})
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
+
+
+def file_digest(path: Path) -> str | None:
+    """Hash a file's text, so that a BOM or git's line-end conversion changes nothing. None if it is missing."""
+    return text_digest(read_text(path)) if path.is_file() else None
+
+
+_held = threading.local()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold the lock file `path`. A thread may nest it; the system frees it when its holder dies."""
+    mine: set[Path] = vars(_held).setdefault("paths", set())
+    if path in mine:
+        yield
+        return
+
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=LOCK_TIMEOUT_SECONDS, poll_interval=0.01)
+    except Timeout:
+        raise DeepciteError(f"another deepcite process has held {path} for {LOCK_TIMEOUT_SECONDS} s") from None
+    mine.add(path)
+    try:
+        yield
+    finally:
+        mine.discard(path)
+        lock.release()

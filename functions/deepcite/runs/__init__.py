@@ -1,0 +1,1 @@
+"""The run directory: where it is, its frozen settings, seals and journal."""

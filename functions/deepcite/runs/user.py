@@ -1,0 +1,36 @@
+"""The user's own settings. A cloned project is not trusted, so keys and permissions come only from here."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from deepcite.files import read_json
+
+
+def config_path() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "deepcite" / "config.json"
+
+
+def user_config() -> dict[str, Any]:
+    path = config_path()
+    return read_json(path) if path.is_file() else {}
+
+
+def user_value(*variables: str) -> str | None:
+    """The first of these environment variables that is set, else its value in the user's config file.
+
+    The file names DEEPCITE_ALLOW_HOSTS `allow_hosts`, and TAVILY_API_KEY `tavily_api_key`.
+    """
+    for variable in variables:
+        if value := os.environ.get(variable, "").strip():
+            return value
+    config = user_config()
+    for variable in variables:
+        stored = config.get(variable.removeprefix("DEEPCITE_").lower(), config.get(variable))
+        if stored not in (None, ""):
+            return ",".join(map(str, stored)) if isinstance(stored, list) else str(stored).strip()
+    return None
+
+
+def user_flag(variable: str) -> bool:
+    return (user_value(variable) or "").lower() in {"1", "true", "yes", "on"}

@@ -1,0 +1,1 @@
+"""Getting, storing and searching the texts that a report may cite."""
