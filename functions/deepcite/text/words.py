@@ -1,0 +1,161 @@
+"""Words for comparing texts: folded, stemmed and without stop words. Scripts without spaces give character pairs."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache, lru_cache
+
+from deepcite.text.wordlists import sections, word_map, word_set
+
+LATIN_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl")
+# The first word of a letter's Unicode name, and the language that it most likely means.
+SCRIPT_LANGUAGES = {
+    "CYRILLIC": "ru",
+    "GREEK": "el",
+    "ARABIC": "ar",
+    "HEBREW": "he",
+    "DEVANAGARI": "hi",
+    "THAI": "th",
+    "HANGUL": "ko",
+    "CJK": "zh",
+    "HIRAGANA": "ja",
+    "KATAKANA": "ja",
+}
+UNSPACED = frozenset({"zh", "ja", "ko", "th"})
+LANGUAGE_SAMPLE = 4000
+
+_RUN = re.compile(r"[^\W_]+")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b]")
+
+
+@cache
+def script_of(character: str) -> str:
+    """The language that a letter's script suggests; empty for Latin letters and for anything else."""
+    return SCRIPT_LANGUAGES.get(unicodedata.name(character, "").partition(" ")[0].partition("-")[0], "")
+
+
+def is_unspaced(character: str) -> bool:
+    return character >= "\u0e00" and script_of(character) in UNSPACED
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents or width variants."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+
+
+def tokens(text: str) -> list[str]:
+    """The folded words of a text, in order. A run of an unspaced script is one token."""
+    folded = fold(text)
+    if folded.isascii():
+        return _ASCII_WORD.findall(folded)
+    found: list[str] = []
+    for run in _RUN.findall(folded):
+        found += [run] if run.isascii() else _split_scripts(run)
+    return found
+
+
+def _split_scripts(run: str) -> list[str]:
+    kinds = [is_unspaced(character) for character in run]
+    cuts = [0, *(index for index in range(1, len(run)) if kinds[index] != kinds[index - 1]), len(run)]
+    return [run[cuts[index] : cuts[index + 1]] for index in range(len(cuts) - 1)]
+
+
+def content_words(text: str) -> list[str]:
+    return [word for token in tokens(text) for word in token_words(token)]
+
+
+@lru_cache(maxsize=100_000)
+def token_words(token: str) -> tuple[str, ...]:
+    """What one token adds to the content words."""
+    if is_unspaced(token[0]):
+        return _pairs(token)
+    if token in _stop_words() or (len(token) == 1 and not token.isdigit()):
+        return ()
+    return (stem(token),)
+
+
+def _pairs(run: str) -> tuple[str, ...]:
+    particles = word_set("stopwords", "cjk")
+    pieces = "".join(" " if character in particles else character for character in run).split()
+    pairs = [piece[index : index + 2] for piece in pieces for index in range(max(1, len(piece) - 1))]
+    # Hiragana alone is grammar, much as stop words are.
+    return tuple(pair for pair in pairs if not all("\u3041" <= character <= "\u309f" for character in pair))
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    foreign = word_set("stopwords", *LATIN_LANGUAGES[1:], "ru") - word_set("stopwords", "english-too")
+    return foreign | word_set("stopwords", "en")
+
+
+@cache
+def _suffixes() -> tuple[str, ...]:
+    return tuple(suffix for line in sections("stems")["suffixes"] for suffix in line)
+
+
+def stem(word: str) -> str:
+    """A rough English stem. It need not be a word, only the same for the forms of one."""
+    word = word_map("stems", "irregular").get(word, word)
+    if len(word) <= 3 or not word.isalpha():
+        return word
+    word = _without_inflection(word)
+    if word.endswith(_suffixes()):
+        word = next((word[: -len(end)] for end in _suffixes() if word.endswith(end) and len(word) - len(end) > 3), word)
+    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
+        return word[:-1]
+    return word[:-1] + "i" if len(word) > 3 and word[-1] == "y" else word
+
+
+def _without_inflection(word: str) -> str:
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return word[:-3] + "y"
+    if word[-1] == "s" and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    if word.endswith("ing") and len(word) > 5:
+        return word[:-3]
+    return word[:-2] if word.endswith("ed") and len(word) > 4 and word[-3] != "e" else word
+
+
+def word_count(text: str) -> int:
+    """Words between spaces; in scripts without spaces, two characters count as a word."""
+    if text.isascii():
+        return len(text.split())
+    spaced = unspaced = 0
+    for chunk in text.split():
+        characters = 0 if chunk.isascii() else sum(is_unspaced(c) and script_of(c) != "ko" for c in chunk)
+        unspaced += characters
+        spaced += sum(token.isascii() for token in tokens(chunk)) if characters else 1
+    return spaced + (unspaced + 1) // 2
+
+
+def guess_language(text: str) -> str:
+    """A two-letter code, from the script and the stop words. English when nothing says otherwise."""
+    words = tokens(text[:LANGUAGE_SAMPLE])
+    return _script_language(words) or _latin_language(words)
+
+
+def _script_language(words: list[str]) -> str:
+    scripts: Counter[str] = Counter()
+    for word in words:
+        if word.isascii():
+            continue
+        if is_unspaced(word[0]):
+            scripts.update(map(script_of, word))
+        elif script := script_of(word[0]):
+            scripts[script] += 2
+    # Technical writing in any script is full of Latin names, so the other script needs no majority.
+    if not scripts or scripts.total() < sum(word.isascii() and word.isalpha() for word in words) * 0.7:
+        return ""
+    if scripts["ja"] * 10 > scripts["zh"]:
+        scripts["ja"] += scripts.pop("zh", 0)
+    return scripts.most_common(1)[0][0]
+
+
+def _latin_language(words: list[str]) -> str:
+    present = set(words)
+    votes = {language: len(present & word_set("stopwords", language)) for language in LATIN_LANGUAGES}
+    best = max(votes, key=votes.__getitem__)
+    return best if votes[best] >= 2 else "en"
