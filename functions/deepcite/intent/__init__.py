@@ -1,0 +1,1 @@
+"""The research contract: what the question asks for and forbids."""

@@ -1,0 +1,132 @@
+"""The intent as the rest of deepcite sees it, and its file."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from deepcite.errors import DeepciteError
+from deepcite.files import read_stored, write_stored
+
+INTENT_FILE = "intent.json"
+MAX_QUERY_CHARS = 390
+MAX_SECTIONS = 20
+MODES = ("report", "notes", "comparison", "learning_path")
+REPORT_TYPES = ("professional", "brief")
+TASK_TYPES = ("comparison", "classification", "trend_judgement", "recommendation", "evaluation")
+TONES = (
+    "objective",
+    "formal",
+    "analytical",
+    "informative",
+    "explanatory",
+    "persuasive",
+    "descriptive",
+    "critical",
+    "comparative",
+    "simple",
+    "casual",
+)
+
+
+@dataclass(frozen=True)
+class DateScope:
+    """Both ends are inclusive and read YYYY-MM-DD; one may be open."""
+
+    start_date: str | None = None
+    end_date: str | None = None
+
+    def __str__(self) -> str:
+        if self.start_date and self.end_date:
+            return f"{self.start_date} to {self.end_date}"
+        return f"from {self.start_date}" if self.start_date else f"until {self.end_date}"
+
+
+@dataclass(frozen=True)
+class TargetPaper:
+    """A paper that the asker wants read, by whatever they know of it."""
+
+    title: str | None = None
+    url: str | None = None
+    doi: str | None = None
+    pmid: str | None = None
+    arxiv_id: str | None = None
+    dataset: str | None = None
+    year: int | None = None
+    topic: str | None = None
+
+    @property
+    def address(self) -> str | None:
+        """Where to fetch it; None if it must be searched for."""
+        if self.url:
+            return self.url
+        if self.arxiv_id:
+            return f"https://arxiv.org/abs/{self.arxiv_id}"
+        if self.doi:
+            return f"https://doi.org/{self.doi}"
+        return f"https://pubmed.ncbi.nlm.nih.gov/{self.pmid}/" if self.pmid else None
+
+
+@dataclass(frozen=True)
+class Intent:
+    """reference/schemas/intent.json says what each field means."""
+
+    research_query: str = ""
+    language: str = "en-US"
+    needs_clarification: bool = False
+    no_questions: bool = False
+    task_type: str | None = None
+    mode: str = "report"
+    report_type: str = "professional"
+    tone: str | None = None
+    audience_role: str | None = None
+    section_count: int | None = None
+    required_dimensions: tuple[str, ...] = ()
+    comparison_targets: tuple[str, ...] = ()
+    include_url: tuple[str, ...] = ()
+    exclude_url: tuple[str, ...] = ()
+    exclude_titles: tuple[str, ...] = ()
+    exclude_dois: tuple[str, ...] = ()
+    exclude_pmids: tuple[str, ...] = ()
+    include_domains: tuple[str, ...] = ()
+    only_domains: tuple[str, ...] = ()
+    exclude_domains: tuple[str, ...] = ()
+    source_date_scope: DateScope | None = None
+    content_date_scope: DateScope | None = None
+    target_papers: tuple[TargetPaper, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        data = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
+        papers = [{key: value for key, value in paper.items() if value} for paper in data["target_papers"]]
+        return {**data, "target_papers": papers}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Intent":
+        """Read normalised fields. What a model wrote goes through `build_intent` instead."""
+        values = {name: tuple(value) if isinstance(value, list) else value for name, value in _known(cls, data).items()}
+        for name in ("source_date_scope", "content_date_scope"):
+            ends = _known(DateScope, values.get(name, {}))
+            values[name] = DateScope(**ends) if ends else None
+        papers = values.get("target_papers", ())
+        values["target_papers"] = tuple(TargetPaper(**_known(TargetPaper, paper)) for paper in papers)
+        return cls(**values)
+
+
+def _known(record: type[Any], data: Mapping[str, Any]) -> dict[str, Any]:
+    return {field.name: data[field.name] for field in fields(record) if data.get(field.name) is not None}
+
+
+def load_intent(run_dir: Path) -> Intent:
+    path = run_dir / INTENT_FILE
+    try:
+        return Intent.from_json(read_stored(path).get("intent", {}))
+    except (AttributeError, TypeError) as error:
+        raise DeepciteError(f"{path} is damaged: its intent has the wrong shape") from error
+
+
+def load_warnings(run_dir: Path) -> list[str]:
+    return list(read_stored(run_dir / INTENT_FILE).get("warnings", ()))
+
+
+def save_intent(run_dir: Path, intent: Intent, warnings: Iterable[str]) -> None:
+    write_stored(run_dir / INTENT_FILE, {"intent": intent.to_json(), "warnings": list(warnings)})
