@@ -115,7 +115,7 @@ class Run:
     def settings(self) -> Settings:
         stored = read_stored(self.path(SETTINGS))
         if not stored:
-            raise DeepciteError(f"{self.path(SETTINGS)} is missing; `deepcite override unblock` restores it")
+            raise DeepciteError(f"{self.path(SETTINGS)} is missing; `deepcite run restore` puts it back")
         return Settings.from_json(stored)
 
     def lock(self, name: str = "run") -> AbstractContextManager[None]:

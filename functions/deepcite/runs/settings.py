@@ -9,7 +9,7 @@ from deepcite.errors import DeepciteError
 TIERS = ("quick", "light", "deep")
 DEFAULT_MODELS = {"fetcher": "sonnet", "writer": "opus", "critic": "opus", "patcher": "opus"}
 QUICK_SOURCES, DEEP_SOURCES = (2, 8), (20, 100)
-MAX_TOPICS = {"quick": 3, "light": 8, "deep": 14}
+MAX_TOPICS = {"quick": 5, "light": 8, "deep": 14}
 GAP_ALLOWANCE = 5
 
 

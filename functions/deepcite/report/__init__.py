@@ -1,0 +1,1 @@
+"""From draft to report: parsing, patching, evidence and rendering."""

@@ -1,0 +1,49 @@
+"""The items of a run as topics in a queue: those of the plan, then those that fetchers appended."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from deepcite.errors import DeepciteError
+from deepcite.files import read_stored, write_stored
+from deepcite.runs.directory import Run
+
+TOPICS = "topics.json"
+TopicStatus = Literal["pending", "researching", "completed", "failed"]
+# Sweeps that are queued like topics but get no section in the report.
+CONTRARY, GAPS = "contrary", "gaps"
+
+
+@dataclass(frozen=True)
+class Topic:
+    id: str
+    text: str
+    status: TopicStatus = "pending"
+    rounds: int = 0
+    answered_by: str = ""  # what the planner says would answer it
+    added_because: str = ""
+    note: str = ""  # the fetcher's summary, or why it failed
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("pending", "researching")
+
+    @property
+    def is_item(self) -> bool:
+        return self.id not in (CONTRARY, GAPS)
+
+
+def read_topics(run: Run) -> list[Topic]:
+    try:
+        return [Topic(**row) for row in read_stored(run.path(TOPICS)).get("topics", [])]
+    except TypeError as error:
+        raise DeepciteError(f"{run.path(TOPICS)} is damaged; restore it from version control") from error
+
+
+def read_items(run: Run) -> list[Topic]:
+    """The topics that the report must answer or declare open. Step 2 seals them, so none can be dropped."""
+    return [topic for topic in read_topics(run) if topic.is_item]
+
+
+def write_topics(run: Run, topics: Iterable[Topic]) -> None:
+    write_stored(run.path(TOPICS), {"topics": [vars(topic) for topic in topics]})
