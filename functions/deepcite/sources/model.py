@@ -7,6 +7,7 @@ Status = Literal["queued", "ok", "blocked", "failed", "excluded"]
 Kind = Literal["web", "local", "paper", "data", "computed"]
 Origin = Literal["direct", "saved-copy", "second-hand", "wayback", "jina"]
 LENSES = ("canonical", "breadth", "adversarial", "gap")
+MAX_SOURCE_BYTES = 50 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,15 @@ class Document:
 class Unreadable(Exception):
     """A source gave no usable text. This is an outcome to record, not an error of the command."""
 
-    def __init__(self, status: Status, reason: str) -> None:
-        super().__init__(status, reason)
+    def __init__(self, status: Status, reason: str, final_url: str | None = None) -> None:
+        super().__init__(status, reason, final_url)
         self.status = status
         self.reason = reason
+        self.final_url = final_url
+
+
+def too_large() -> Unreadable:
+    return Unreadable("failed", f"too large: the limit is {MAX_SOURCE_BYTES // 2**20} MB a source")
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,9 @@ class Source:
     version: str | None = None  # of a paper: submitted, accepted or published
     abstract_only: bool = False
     retracted: bool = False
+    named: bool = False  # by the user, so it goes first and robots.txt is not asked
+    copied_from: str | None = None  # the slug of an earlier run
+    splitter: int | None = None  # the version of the rules that gave its passages their ids
 
     @property
     def second_hand(self) -> bool:

@@ -1,0 +1,93 @@
+"""Changing the ledger: lock, read again, change, write whole."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from deepcite.files import SCHEMA, write_bytes
+from deepcite.runs.directory import LEDGER, Run
+from deepcite.sources.ledger import read_ledger, to_row
+from deepcite.sources.model import Source
+from deepcite.text.urls import canonical_url
+
+# A commit costs more as the ledger grows. Resting this many times its cost keeps the total time linear.
+REST_PER_COMMIT = 6
+
+
+def ledger_bytes(lines: list[bytes]) -> bytes:
+    """One row to a line, so that git shows which sources changed."""
+    return b'{"schema": %d, "sources": [\n%s\n]}\n' % (SCHEMA, b",\n".join(lines))
+
+
+def row_line(source: Source) -> bytes:
+    return json.dumps(to_row(source), ensure_ascii=False).encode("utf-8", "replace")
+
+
+class Editor:
+    """The ledger in memory. It is parsed again only when another process has changed the file."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.rows: dict[str, Source] = {}
+        self.next_commit = 0.0
+        self._lines: dict[str, bytes] = {}
+        self._ids: dict[tuple[bool, str], str] = {}
+        self._last_id = 0
+        self._on_disk: bytes | None = None
+        self._changed = False
+
+    @contextmanager
+    def transaction(self) -> Iterator["Editor"]:
+        with self.run.lock("sources"):
+            self.run.refuse_if_shipped()
+            started = time.thread_time()
+            self._load()
+            loading = time.thread_time() - started
+            known, self._on_disk = self._on_disk, None  # If the caller raises, what is in memory is not trusted.
+            yield self
+            started = time.thread_time()
+            self._on_disk = self._save() if self._changed else known
+            self.next_commit = time.monotonic() + REST_PER_COMMIT * (loading + time.thread_time() - started)
+
+    def find(self, url: str, *, local: bool = False) -> Source | None:
+        return self.rows.get(self._ids.get(_key(url, local), ""))
+
+    def new_id(self) -> str:
+        return f"{self._last_id + 1:03d}"
+
+    def put(self, source: Source) -> Source:
+        if self.rows.get(source.id) != source:
+            self._remember(source, row_line(source))
+            self._changed = True
+        return source
+
+    def _remember(self, source: Source, line: bytes) -> None:
+        self.rows[source.id] = source
+        self._lines[source.id] = line
+        self._last_id = max(self._last_id, int(source.id))
+        self._ids[_key(source.url, source.kind == "local")] = source.id
+        if source.status == "ok" and source.final_url:
+            self._ids.setdefault(_key(source.final_url, False), source.id)
+
+    def _load(self) -> None:
+        path = self.run.path(LEDGER)
+        on_disk = path.read_bytes() if path.exists() else None
+        if on_disk is not None and on_disk == self._on_disk:
+            return
+        rows = read_ledger(self.run)
+        self.rows, self._lines, self._ids, self._last_id, self._changed = {}, {}, {}, 0, False
+        for source in rows.values():
+            self._remember(source, row_line(source))
+        # The file must exist before the first note does, or a kill between the two would look like a lost ledger.
+        self._on_disk = self._save() if on_disk is None else on_disk
+
+    def _save(self) -> bytes:
+        data = ledger_bytes(list(self._lines.values()))
+        write_bytes(self.run.path(LEDGER), data)
+        self._changed = False
+        return data
+
+
+def _key(url: str, local: bool) -> tuple[bool, str]:
+    return local, url if local else canonical_url(url)

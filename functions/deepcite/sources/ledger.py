@@ -1,0 +1,97 @@
+"""Reading sources.json: every URL ever queued, with its outcome. This takes no lock and imports little."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any, get_args
+
+from deepcite.errors import DeepciteError
+from deepcite.files import SCHEMA, read_json
+from deepcite.runs.directory import LEDGER, Run
+from deepcite.runs.settings import GAP_ALLOWANCE
+from deepcite.sources.model import Source, Status
+
+NOTES = "sources"
+_DEFAULTS = {field.name: field.default for field in fields(Source)}
+_ALWAYS_WRITTEN = frozenset({"id", "url", "status", "reason", "sha256"})
+_STATUSES = get_args(Status)
+
+
+def read_ledger(run: Run) -> dict[str, Source]:
+    path = run.path(LEDGER)
+    if not path.exists():
+        # Starting again at 001 would make existing citations point at other pages.
+        # The second look allows for a process that has just stored the run's first source.
+        if (run.was_sealed(2) or any(run.path(NOTES).glob("[0-9]*.md"))) and not path.exists():
+            raise _damaged(run, f"{path} is missing")
+        return {}
+    try:
+        stored = read_json(path)
+    except DeepciteError as error:
+        raise _damaged(run, str(error)) from error
+    if isinstance(stored.get("schema"), int) and stored["schema"] > SCHEMA:
+        raise DeepciteError(f"{path} has schema {stored['schema']}, from a newer deepcite; upgrade to open it")
+    rows = stored.get("sources")
+    if not isinstance(rows, list):
+        raise _damaged(run, f"{path} is damaged: it has no list of sources")
+    try:
+        ledger = {source.id: source for source in map(from_row, rows)}
+    except ValueError as error:
+        raise _damaged(run, f"{path} is damaged: {error}") from error
+    if len(ledger) < len(rows):
+        raise _damaged(run, f"{path} is damaged: two rows have the same id")
+    return ledger
+
+
+def _damaged(run: Run, what: str) -> DeepciteError:
+    return DeepciteError(
+        f"{what}. Restore it from git, or rebuild it from the stored notes with "
+        f'`deepcite override unblock --run {run.slug} --reason "lost ledger"`'
+    )
+
+
+def from_row(row: Any) -> Source:
+    """Raise ValueError for a row that is not a source. An id becomes a file name, so it is digits only."""
+    if not isinstance(row, dict) or not all(isinstance(row.get(key), str) for key in ("id", "url")):
+        raise ValueError("a row lacks its id or URL")
+    if not (row["id"].isascii() and row["id"].isdigit()) or row.get("status") not in _STATUSES:
+        raise ValueError(f"row {row['id'][:20]!r} has an unknown id or status")
+    values = {key: value for key, value in row.items() if key in _DEFAULTS and value is not None}
+    if not isinstance(values.get("items", []), list):
+        raise ValueError(f"the items of row {row['id']} are not a list")
+    return Source(**values | {"items": tuple(values.get("items", ()))})
+
+
+def to_row(source: Source) -> dict[str, Any]:
+    """The row as stored, without the fields that have their default."""
+    return {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, value in vars(source).items()
+        if key in _ALWAYS_WRITTEN or value != _DEFAULTS[key]
+    }
+
+
+def source_named(ledger: Mapping[str, Source], name: str) -> Source:
+    """The source that a person means by `7`, `007` or `[007]`."""
+    source = ledger.get(name.strip("[] ").lstrip("0").zfill(3))
+    if not source:
+        raise DeepciteError(f"this run has no source {name!r}; `deepcite sources list` shows the ids")
+    return source
+
+
+def is_first_hand(source: Source) -> bool:
+    return source.status == "ok" and not source.second_hand
+
+
+def independent(sources: Iterable[Source]) -> int:
+    return len({source.mirror_of or source.id for source in sources if is_first_hand(source)})
+
+
+def counts_toward_cap(source: Source) -> bool:
+    fetched = source.kind in ("web", "paper") and source.origin != "saved-copy"
+    return fetched and is_first_hand(source) and not source.copied_from
+
+
+def cap_reached(run: Run, ledger: Mapping[str, Source]) -> bool:
+    counted = [source for source in ledger.values() if counts_toward_cap(source)]
+    on_allowance = min(GAP_ALLOWANCE, sum(source.lens == "gap" for source in counted))
+    return len(counted) - on_allowance >= run.settings.max_sources

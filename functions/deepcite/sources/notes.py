@@ -1,0 +1,105 @@
+"""sources/NNN.md: a source's text under YAML front matter. Reading one needs no YAML or Markdown parser."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from deepcite.files import text_digest, write_text
+from deepcite.runs.directory import Run
+from deepcite.sources.ledger import NOTES, to_row
+from deepcite.sources.model import Passage, Source
+from deepcite.sources.passages import Span, passage_spans, passages_at, split_passages
+from deepcite.text.decoding import decode
+
+NoteState = Literal["intact", "missing", "changed"]
+_END_OF_FRONT = "\n---\n"
+_SPANS_KEY = "\npassages: "
+
+
+def note_path(run: Run, source: Source) -> Path:
+    return run.dir / f"{NOTES}/{source.id}.md"
+
+
+def tried_path(run: Run, source: Source) -> Path:
+    """Marks that `refetch` could not restore this source's text."""
+    return run.dir / f"{NOTES}/tried/{source.id}"
+
+
+def write_note(path: Path, source: Source, text: str, spans: Sequence[Span]) -> None:
+    import yaml
+
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    front = yaml.dump(to_row(source), Dumper=dumper, allow_unicode=True, sort_keys=False, width=10_000).rstrip("\n")
+    # JSON is YAML too, and this line is read far more often than the others.
+    cuts = json.dumps([_without_last_zeros(span) for span in spans], separators=(",", ":"))
+    write_text(path, f"---\n{front}{_SPANS_KEY}{cuts}{_END_OF_FRONT}{text}\n")
+
+
+def _without_last_zeros(span: Span) -> list[int]:
+    values = list(span)
+    while len(values) > 2 and not values[-1]:
+        values.pop()
+    return values
+
+
+def split_note(data: bytes) -> tuple[str, str]:
+    """A note's front matter and its text."""
+    whole = decode(data)
+    front, found, text = whole.partition(_END_OF_FRONT)
+    return (front, text.strip("\n")) if found and whole.startswith("---\n") else ("", whole.strip("\n"))
+
+
+def _note_bytes(run: Run, source: Source) -> bytes | None:
+    try:
+        return note_path(run, source).read_bytes() if source.sha256 else None
+    except OSError:
+        return None
+
+
+def note_state(run: Run, source: Source) -> NoteState:
+    data = _note_bytes(run, source)
+    if data is None:
+        return "missing"
+    as_written = memoryview(data)[data.find(_END_OF_FRONT.encode()) + len(_END_OF_FRONT) : -1]
+    if data.endswith(b"\n") and hashlib.sha256(as_written).hexdigest() == source.sha256:
+        return "intact"
+    return "intact" if text_digest(split_note(data)[1]) == source.sha256 else "changed"
+
+
+def read_text(run: Run, source: Source) -> str | None:
+    data = _note_bytes(run, source)
+    return None if data is None else split_note(data)[1]
+
+
+def read_passages(run: Run, source: Source, *, only_intact: bool = False) -> list[Passage] | None:
+    data = _note_bytes(run, source)
+    if data is None:
+        return None
+    front, text = split_note(data)
+    if text_digest(text) != source.sha256:
+        return None if only_intact else split_passages(source.id, text)
+    return passages_at(source.id, text, _spans(front, text))
+
+
+def _spans(front: str, text: str) -> list[Span]:
+    try:
+        spans = [Span(*map(int, values)) for values in json.loads(front.rpartition(_SPANS_KEY)[2])]
+    except (ValueError, TypeError):
+        spans = []
+    return spans or passage_spans(text)
+
+
+def copy_note(from_run: Run, old: Source, to_run: Run, new: Source) -> None:
+    front, text = split_note(note_path(from_run, old).read_bytes())
+    write_note(note_path(to_run, new), new, text, _spans(front, text))
+
+
+def awaiting_refetch(run: Run, ledger: Mapping[str, Source]) -> list[str]:
+    """The stored sources whose note is missing, as in a fresh clone, and that `refetch` has not tried yet."""
+    return [
+        source.id
+        for source in ledger.values()
+        if source.status == "ok" and not note_path(run, source).exists() and not tried_path(run, source).exists()
+    ]

@@ -1,0 +1,111 @@
+"""Putting URLs in the ledger, and keeping it within the question's rules. Nothing here touches the network."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from deepcite.errors import DeepciteError
+from deepcite.intent.model import load_intent
+from deepcite.intent.rules import SourceRules
+from deepcite.runs.directory import Run
+from deepcite.sources.editing import Editor
+from deepcite.sources.model import LENSES, Source
+from deepcite.sources.notes import note_path
+from deepcite.sources.redaction import public_url, remember_private
+from deepcite.text.urls import host_of, is_web_url
+
+MAX_URL_CHARS = 8000
+
+
+def rules_of(run: Run) -> SourceRules:
+    return SourceRules(load_intent(run.dir))
+
+
+def refusal_of(rules: SourceRules, source: Source) -> str | None:
+    return rules.refusal(
+        source.url,
+        final_url=source.final_url,
+        title=source.title,
+        doi=source.doi,
+        pmid=source.pmid,
+        published=source.published,
+    )
+
+
+def url_problem(url: str) -> str | None:
+    if not is_web_url(url):
+        return "only http and https URLs are fetched"
+    if len(url) > MAX_URL_CHARS:
+        return f"the URL is longer than {MAX_URL_CHARS} characters"
+    return None if host_of(url) else "not a valid URL: it has no host"
+
+
+def enqueue(
+    run: Run, urls: Iterable[str], *, lens: str = "canonical", item: str | None = None, named: bool = False
+) -> list[Source]:
+    """One row for each URL, in their order. A page that the ledger already has keeps its id and outcome."""
+    with Editor(run).transaction() as editor:
+        return add_rows(editor, urls, lens=lens, item=item, named=named)
+
+
+def add_rows(editor: Editor, urls: Iterable[str], *, lens: str, item: str | None, named: bool) -> list[Source]:
+    if lens not in LENSES:
+        raise DeepciteError(f"{lens!r} is not a lens; use one of {', '.join(LENSES)}")
+    rules = rules_of(editor.run)
+    ids, private = [], {}
+    for given in urls:
+        url = public_url(given)
+        source = editor.find(url) or screened(rules, Source(editor.new_id(), url, lens=lens))
+        if url != given.strip() and is_web_url(url):
+            private[source.url] = given.strip()
+        source = with_item(replace(source, named=source.named or named), item)
+        if lens == "gap" and source.status == "queued":
+            source = replace(source, lens=lens)
+        ids.append(editor.put(source).id)
+    remember_private(editor.run, private)
+    return [editor.rows[source_id] for source_id in ids]
+
+
+def with_item(source: Source, item: str | None) -> Source:
+    return replace(source, items=(*source.items, item)) if item and item not in source.items else source
+
+
+def screened(rules: SourceRules, source: Source) -> Source:
+    """The row queued, unless it is already clear that it can't be used."""
+    if reason := refusal_of(rules, source):
+        return replace(source, status="excluded", reason=reason)
+    if reason := url_problem(source.url):
+        return replace(source, status="failed", reason=reason)
+    return replace(source, status="queued", reason=None)
+
+
+def apply_rules(run: Run) -> list[Source]:
+    """Exclude what breaks the rules and return it; queue again what they no longer forbid.
+
+    Text that step 2 has sealed stays, and the gate refuses to cite it.
+    """
+    rules, excluded = rules_of(run), []
+    with Editor(run).transaction() as editor:
+        sealed = run.was_sealed(2)
+        for source in list(editor.rows.values()):
+            reason = refusal_of(rules, source)
+            if source.status == "excluded" and not reason and source.kind != "local":
+                editor.put(screened(rules, source))
+            elif reason and source.status != "excluded" and not (sealed and source.status == "ok"):
+                release_mirrors(editor, source)
+                excluded.append(editor.put(without_text(source, reason)))
+    for source in excluded:
+        note_path(run, source).unlink(missing_ok=True)
+    return excluded
+
+
+def without_text(source: Source, reason: str) -> Source:
+    return replace(source, status="excluded", reason=reason, sha256=None, words=0, mirror_of=None, splitter=None)
+
+
+def release_mirrors(editor: Editor, original: Source) -> None:
+    """When a source loses its text, the first of its mirrors stands in for it."""
+    if original.status != "ok":
+        return
+    copies = [source for source in editor.rows.values() if source.mirror_of == original.id]
+    for copy in copies:
+        editor.put(replace(copy, mirror_of=None if copy is copies[0] else copies[0].id))
