@@ -15,15 +15,35 @@ def unix_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode(data: bytes) -> str:
-    """Decode by BOM, then as UTF-8, then by detection. Line ends become LF."""
+def decode(data: bytes, *declared: str) -> str:
+    """Decode by BOM, then as UTF-8, then by the first `declared` charset that fits, then by detection.
+
+    Other encodings almost never form valid UTF-8 by chance, so it outranks a label. Line ends become LF.
+    """
+    return unix_newlines(_decode(data, declared)).lstrip("\ufeff")
+
+
+def _decode(data: bytes, declared: tuple[str, ...]) -> str:
     for bom, encoding in _BOMS:
         if data.startswith(bom):
-            return unix_newlines(data.decode(encoding, "replace"))
+            if encoding != "utf-8-sig":
+                return data.decode(encoding, "replace")
+            data = data.removeprefix(bom)
+    if wide := _unmarked_utf16(data[:4096]):
+        return data.decode(wide, "replace")
+    if b"\x1b$B" in data and data.isascii():
+        return data.decode("iso2022_jp_ext", "replace")
     try:
-        return unix_newlines(data.decode("utf-8"))
+        return data.decode("utf-8")
     except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+        from deepcite.text.charsets import decode_legacy
 
-        guess = from_bytes(data).best()
-        return unix_newlines(str(guess) if guess else data.decode("cp1252", "replace"))
+        return decode_legacy(data, declared)
+
+
+def _unmarked_utf16(head: bytes) -> str | None:
+    """Spaces, digits and line ends put zero bytes on one side of each pair, in any script."""
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) < max(1, len(head) // 50) or min(even, odd) * 3 > max(even, odd):
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
