@@ -89,3 +89,15 @@ def replace_with_text(element: Element, text: str = "") -> None:
     element.clear(keep_tail=True)
     element.tag = "span"
     element.text = printable(text) if text else None
+
+
+def nearest(parent: Element, *tags: str) -> list[Element]:
+    """The descendants with these tags, through any wrappers but not inside one another."""
+    found, stack = [], list(reversed(parent))
+    while stack:
+        element = stack.pop()
+        if element.tag in tags:
+            found.append(element)
+        else:
+            stack += reversed(element)
+    return found

@@ -7,15 +7,15 @@ from lxml import etree
 from deepcite.sources.extract.characters import code_span, one_line
 from deepcite.sources.extract.grid import Cell, spanned_table
 from deepcite.sources.extract.html.tags import BLOCKS
-from deepcite.sources.extract.trees import Element, raw_text, text_of
+from deepcite.sources.extract.trees import Element, nearest, raw_text, text_of
 
 MAX_DATA_CELL_CHARS = 1000
 
 
 def table_markdown(table: Element) -> str | None:
     """None for a layout table, whose cells are read as ordinary blocks."""
-    row_elements = _children(table, ("tr",))
-    rows = [_children(row, ("td", "th")) for row in row_elements]
+    row_elements = nearest(table, "tr")
+    rows = [nearest(row, "td", "th") for row in row_elements]
     if not _holds_data(table, rows):
         return None
     cells = [[Cell(_cell_text(cell), _span(cell, "colspan"), _span(cell, "rowspan")) for cell in row] for row in rows]
@@ -25,18 +25,6 @@ def table_markdown(table: Element) -> str | None:
         for cell in row:
             cell.clear(keep_tail=True)
     return f"{text_of(table)}\n\n{markdown}".strip()
-
-
-def _children(parent: Element, tags: tuple[str, ...]) -> list[Element]:
-    """The nearest descendants with these tags, through wrappers such as tbody or form."""
-    found, stack = [], list(reversed(parent))
-    while stack:
-        element = stack.pop()
-        if element.tag in tags:
-            found.append(element)
-        elif element.tag != "table":
-            stack += reversed(element)
-    return found
 
 
 def _holds_data(table: Element, rows: list[list[Element]]) -> bool:
