@@ -1,0 +1,96 @@
+"""A third-party API, its replies and its failures."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from deepcite.runs.user import user_value
+
+
+class ServiceError(Exception):
+    """A service gave no answer. This is an outcome to report, not an error of the command."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        status: int | None = None,
+        transient: bool = False,
+        quota_spent: bool = False,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+        self.transient = transient
+        self.quota_spent = quota_spent
+        self.retry_after = retry_after
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            raise ServiceError("the reply is not JSON", status=self.status) from None
+
+
+@dataclass(frozen=True)
+class Rate:
+    requests: int
+    seconds: float
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    origin: str = ""  # scheme and host; empty where each user has their own
+    url_variables: tuple[str, ...] = ()  # read after DEEPCITE_<NAME>_URL
+    key_variables: tuple[str, ...] = ()
+    rate: Rate = Rate(10, 1)
+    seconds: float = 20
+    attempts: int = 3
+    hidden_error: Callable[[Response], str | None] | None = None  # finds a failure that came with status 200
+
+    @property
+    def url_variable(self) -> str:
+        return f"DEEPCITE_{self.name.upper()}_URL"
+
+    def own_url(self) -> str | None:
+        return user_value(self.url_variable) or user_value(*self.url_variables)
+
+    def url(self, path: str) -> str:
+        """The address of `path`. A path in the user's address is kept, for a service mounted below the root."""
+        base = (self.own_url() or self.origin).rstrip("/")
+        try:
+            parts = urlsplit(base)
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid:
+            variables = " or ".join((self.url_variable, *self.url_variables))
+            raise ServiceError(f"{variables} must be an address that starts with http:// or https://")
+        # People paste the whole endpoint as often as its host.
+        overlap = next(size for size in range(len(path), -1, -1) if parts.path.endswith(path[:size]))
+        return f"{parts.scheme}://{parts.netloc}{parts.path}{path[overlap:]}"
+
+    def link(self, path: str) -> str:
+        """The address of `path` as it may be shown and stored: without a user name and password."""
+        return re.sub(r"(?<=//)[^/]*@", "", self.url(path), count=1)
+
+    def key(self) -> str | None:
+        key = user_value(*self.key_variables) if self.key_variables else None
+        if key and not (key.isascii() and key.isprintable() and " " not in key):
+            raise ServiceError(f"{self.key_variables[0]} holds a space or another character that no key has")
+        return key
+
+    def bearer(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if (key := self.key()) else {}
