@@ -17,7 +17,8 @@ _DOI = re.compile(
 _DOI_VIEW = re.compile(r"(?:/(?:full|fulltext|abstract|abs|e?pdf|epub|html|meta)|\.(?:full|abstract|pdf|html?))+$")
 _PMID = re.compile(
     r"(?:pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/|/(?:article|abstract)/med/)(\d{1,9})(?!\d)"
-    r"|(?<![a-z])(?:pmids?|pubmed\s?ids?)\s*[:：#=为是]?\s*(\d{1,9}(?:\s*(?:[,，、;和]|,? and|,? or)\s*\d{6,9})*)(?!\d)",
+    r"|(?<![a-z])(?:pmids?|pubmed\s?ids?)\s*[:：#=为是]?\s*"
+    r"(\d{1,9}(?:\s*(?:[,，、;和]|,? and|,? or)\s*\d{6,9})*)(?!\d)",
     re.IGNORECASE,
 )
 _ARXIV = re.compile(

@@ -1,0 +1,1 @@
+"""Reading the question itself, in English and Chinese, without a model."""

@@ -1,0 +1,125 @@
+"""Date phrases, and whether they limit when sources were published or name the period studied."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Literal
+
+from deepcite.intent.reader.mentions import statements
+from deepcite.intent.reader.points import Point, find_points
+from deepcite.intent.vocabulary import cue, standard_name
+
+# "published" is said in so many words; "implied" reads like a limit on sources, as "only since 2023" does.
+Subject = Literal["published", "implied", "content"]
+_DAY = timedelta(days=1)
+_CONTEXT_CHARS = 120
+
+
+@dataclass(frozen=True)
+class DatePhrase:
+    start: int
+    end: int
+    first: date | None
+    last: date | None
+    subject: Subject = "content"
+    bare: bool = False  # a date with no "since" or "before"
+
+
+def date_phrases(text: str, today: date) -> Iterator[list[DatePhrase]]:
+    """The phrases of each statement that has any. `text` is the masked question."""
+    for start, end in statements(text):
+        statement = text[start:end]
+        phrases: list[DatePhrase] = []
+        for phrase in sorted([*_absolute(statement), *_relative(statement, today)], key=lambda each: each.start):
+            phrase = _understood(statement, phrase, phrases[-1] if phrases else None)
+            if not phrase.bare or phrase.subject == "published":
+                phrases.append(phrase)
+        if phrases:
+            yield [replace(each, start=start + each.start, end=start + each.end) for each in phrases]
+
+
+def scope_of(phrases: list[DatePhrase]) -> dict[str, str]:
+    """One scope that takes in all the phrases of a statement."""
+    firsts = [phrase.first for phrase in phrases if phrase.first]
+    lasts = [phrase.last for phrase in phrases if phrase.last]
+    ends = {"start_date": min(firsts, default=None), "end_date": max(lasts, default=None)}
+    return {name: day.isoformat() for name, day in ends.items() if day}
+
+
+def _absolute(statement: str) -> Iterator[DatePhrase]:
+    points = list(find_points(statement))
+    while points:
+        point = points.pop(0)
+        opening = re.search(r"(?i)(?:\b(?:from|between|in|during) |[从自在])?$", statement[: point.start])
+        link = statement[point.end : points[0].start] if points else ""
+        is_between = link.strip() in ("and", "和", "与")
+        if opening and points and (cue("range_link").fullmatch(link) or is_between):
+            other = points.pop(0)
+            only_listed = is_between and "between" not in opening[0].lower()
+            yield DatePhrase(opening.start(), other.end, point.days.first, other.days.last, bare=only_listed)
+        else:
+            yield _one_sided(statement, point, opening.start() if opening else point.start)
+
+
+def _one_sided(statement: str, point: Point, opening: int) -> DatePhrase:
+    first, last = point.days
+    ends = {
+        "since": (first, None),
+        "until": (None, last),
+        "after": (last + _DAY, None),
+        "before": (None, last if point.vague else first - _DAY),
+    }
+    context = max(point.start - _CONTEXT_CHARS, 0)
+    prefixes = [(name, found) for name in ends if (found := cue(name).search(statement, context, point.start))]
+    start = min((found.start() for _, found in prefixes), default=opening)
+    for name in ends:
+        if suffix := cue(f"{name}_suffix").match(statement, point.end):
+            return DatePhrase(start, suffix.end(), *ends[name])
+    for name, found in prefixes:
+        if found.start() == start:
+            return DatePhrase(start, point.end, *ends[name], bare=found[0].strip().lower() == "from")
+    return DatePhrase(start, point.end, first, last, bare=True)
+
+
+def _relative(statement: str, today: date) -> Iterator[DatePhrase]:
+    for match in cue("recent").finditer(statement):
+        written = match["en"] or match["zh"]
+        count = standard_name("numbers", written) or written
+        if count.isdecimal() and len(count) < 4:
+            yield DatePhrase(*match.span(), today.replace(year=today.year - int(count), day=1), None)
+
+
+def _understood(statement: str, phrase: DatePhrase, previous: DatePhrase | None) -> DatePhrase:
+    if previous and cue("date_link").fullmatch(statement, previous.end, phrase.start):
+        phrase = replace(phrase, subject=previous.subject)
+        negated = cue("excluding").search(statement, previous.end, phrase.start)
+        return _opposite(phrase) if negated else phrase
+    before = cue("clause_break").split(statement[: phrase.start])[-1][-_CONTEXT_CHARS:]
+    after = statement[phrase.end :]
+    subject = _subject(before, after, phrase.bare)
+    if subject == "content":
+        return phrase
+    is_question = cue("asking").match(before) or cue("asking_zh").search(cue("clause_break").split(after)[0])
+    if is_question and not cue("reporting").search(statement):
+        return phrase
+    phrase = replace(phrase, subject=subject)
+    return _opposite(phrase) if cue("excluding").search(before) or cue("ruled_out").search(after[:30]) else phrase
+
+
+def _subject(before: str, after: str, bare: bool) -> Subject:
+    named = cue("sources_before_date").search(before) or cue("sources_after_date").match(after)
+    if cue("publication_date").search(before) or (named and cue("publication").search(named[0])):
+        return "published"
+    # "Cancer research since 1990" is a topic; "use only research since 1990" is a rule.
+    if named and (cue("directive").search(before) or cue("plain_sources").search(named[0])):
+        return "published"
+    return "implied" if not bare and cue("available").search(before) else "content"
+
+
+def _opposite(phrase: DatePhrase) -> DatePhrase:
+    """Excluding what came before 2020 means since 2020. A hole in the middle is no scope, so it is let go."""
+    if phrase.first and phrase.last:
+        return replace(phrase, subject="content", bare=True)
+    first, last = phrase.last and phrase.last + _DAY, phrase.first and phrase.first - _DAY
+    return replace(phrase, first=first, last=last)

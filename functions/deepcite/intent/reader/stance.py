@@ -1,0 +1,160 @@
+"""Whether the asker wants or forbids each thing that the question names.
+
+The nearest cue before a mention decides, unless words right after it do ("… is off limits"). A list takes the cue of
+the line that introduces it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from deepcite.intent.reader.mentions import MASK, Mention, statements
+from deepcite.intent.vocabulary import cue
+
+Stance = Literal["ban", "only", "prefer", "want"]
+# Where two match at one place, the earlier entry wins.
+_CUES: dict[str, Stance] = {
+    "undone_ban": "want",
+    "firm_ban": "ban",
+    "only": "only",
+    "exception": "ban",
+    "loose_ban": "ban",
+    "prefer": "prefer",
+    "want": "want",
+}
+
+
+@dataclass(frozen=True)
+class Cue:
+    name: str
+    stance: Stance
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """`start` and `end` span the whole instruction; `lead` holds the words between the cue and the mention."""
+
+    mention: Mention
+    stance: Stance | None
+    start: int
+    end: int
+    lead: str = ""
+    in_question: bool = False  # "Why did Turkey ban wikipedia.org?" is a topic, not a rule
+
+
+def rulings(text: str, mentions: list[Mention]) -> Iterator[Ruling]:
+    """`text` is the masked question."""
+    spans = list(statements(text))
+    carried: Cue | None = None
+    for index, (start, end) in enumerate(spans):
+        if not _continues_list(text, start, end):
+            carried = None
+        following = text[slice(*spans[index + 1])] if index + 1 < len(spans) else ""
+        for mention in (each for each in mentions if start <= each.start < end):
+            own = _governing(text, start, mention.start, mention.start)
+            ruling = _ruling(text, mention, own, carried, start)
+            yield _with_afterthought(ruling, text, (start, end), following)
+        last = _governing(text, start, end, end)
+        if text[start:end].rstrip("* ").endswith((":", "：")):
+            carried = last or (
+                Cue("ruled_out", "ban", start, end) if cue("ruled_out").search(text[start:end]) else None
+            )
+        else:
+            carried = carried or last
+
+
+def _continues_list(text: str, start: int, end: int) -> bool:
+    statement = text[start:end]
+    introduced = text[:start].rstrip("* \n\t").endswith((":", "："))
+    line = text[text.rfind("\n", 0, start) + 1 : end]
+    is_entry = cue("continues_list").match(line) or cue("continues_list").match(statement)
+    return bool(introduced or is_entry or cue("only_filler").match(statement))
+
+
+def _ruling(text: str, mention: Mention, own: Cue | None, carried: Cue | None, start: int) -> Ruling:
+    # In an entry of a banned list, "How to use X: URL" is a description.
+    if (
+        carried
+        and carried.stance == "ban"
+        and (not own or (own.name == "want" and "\n" not in text[start - 2 : start]))
+    ):
+        own = own if own and cue("only_filler").match(text[own.end : mention.start].replace(":", "x")) else None
+    if own:
+        clause = cue("clause_break").split(text[start : own.start])[-1]
+        asked = bool(cue("asking").match(clause) or cue("asking_zh").search(clause))
+        return Ruling(mention, own.stance, own.start, mention.end, text[own.end : mention.start], asked)
+    if carried:
+        return Ruling(mention, carried.stance, carried.start, mention.end, text[carried.end : mention.start])
+    return Ruling(mention, None, mention.start, mention.end)
+
+
+def _governing(text: str, start: int, end: int, target: int) -> Cue | None:
+    governing: Cue | None = None
+    for found in _cues(text, start, end):
+        after_ban = governing is not None and governing.stance == "ban"
+        if not _reaches(found, text[found.end : target]):
+            continue
+        if found.name == "exception" and governing and after_ban:
+            rules_out_the_rest = re.search(r"\bany", text[governing.start : found.start], re.IGNORECASE)
+            found = replace(found, stance="only" if rules_out_the_rest else "want")
+        elif found.name == "want" and governing and not cue("clause_opening").search(text[governing.end : found.start]):
+            continue
+        governing = found
+    return governing
+
+
+def _cues(text: str, start: int, end: int) -> Iterator[Cue]:
+    # Some cues look ahead at the mention, so the search takes in its first character.
+    found = [
+        Cue(name, stance, *match.span())
+        for name, stance in _CUES.items()
+        for match in cue(name).finditer(text, start, min(end + 1, len(text)))
+        if match.end() <= end
+    ]
+    position = start
+    for each in sorted(found, key=lambda each: each.start):
+        if each.start >= position:
+            position = each.end
+            yield each
+
+
+def _reaches(found: Cue, gap: str) -> bool:
+    """Whether the cue is about the mention: "avoid" in "avoid overfitting in …" is not."""
+    if found.name in ("want", "undone_ban"):
+        return True
+    if found.name == "firm_ban":
+        return not cue("style_noun").match(gap)
+    first_object = gap.partition(MASK)[0]
+    if cue("only_filler").match(re.sub(r"\b[A-Z][\w'’.]*|\bet al\b", "", first_object, flags=re.ASCII)):
+        return True
+    noun = cue("source_noun").search(first_object)
+    return bool(noun and not cue("breaks_object").search(first_object[: noun.start()]) and noun.start() < 40)
+
+
+def _with_afterthought(ruling: Ruling, text: str, statement: tuple[int, int], following: str) -> Ruling:
+    start, end = statement
+    mention = ruling.mention
+    rest = text[mention.end : end]
+    if cue("ruled_in").match(rest):
+        return replace(ruling, stance="want")
+    if ruling.stance in (None, "want") and (only := cue("only_after").match(rest)):
+        return replace(ruling, stance="only", end=mention.end + only.end())
+    verdict = cue("ruled_out").search(rest)
+    if verdict and _speaks_of_mention(rest[: verdict.start()], ruling):
+        asked = bool(cue("asking").match(text[start:end]))
+        return replace(ruling, stance="ban", end=mention.end + verdict.end(), in_question=asked)
+    if MASK not in following and ruling.stance != "ban" and cue("refers_back").search(following):
+        is_last = MASK not in rest or cue("only_filler").match(rest)
+        return replace(ruling, stance="ban", end=end + len(following) + 1) if is_last else ruling
+    return ruling
+
+
+def _speaks_of_mention(between: str, ruling: Ruling) -> bool:
+    if MASK not in between:
+        return len(between) < 60
+    # In "use A, B is off limits" the verdict is on B alone; in "A and B are off limits", on both.
+    others = between.rpartition(MASK)[0]
+    return ruling.stance is None and bool(cue("only_filler").match(others))
