@@ -104,7 +104,8 @@ def _table_top(text: str, lines: list[Range]) -> int | None:
     """Which line is a table's header. A caption may stand right above it."""
     for top, (header, rule) in enumerate(pairwise(lines[:-1][:6])):
         pair = [text[start:end].strip() for start, end in (header, rule)]
-        if "|" in pair[0] and any(token.type == "table_open" for token in _parser(True).parse("\n".join(pair))):
+        could_be = "|" in pair[0] and len(pair[0]) <= LONGEST_ROW
+        if could_be and any(token.type == "table_open" for token in _parser(True).parse("\n".join(pair))):
             return top
     return None
 

@@ -11,8 +11,8 @@ from deepcite.sources.ledger import read_ledger, to_row
 from deepcite.sources.model import Source
 from deepcite.text.urls import canonical_url
 
-# A commit costs more as the ledger grows. Resting this many times its cost keeps the total time linear.
-REST_PER_COMMIT = 6
+# A commit costs more as the ledger grows. Gathering outcomes for longer in step keeps the total time linear.
+REST_SECONDS_PER_ROW = 50e-6
 
 
 def ledger_bytes(lines: list[bytes]) -> bytes:
@@ -41,14 +41,11 @@ class Editor:
     def transaction(self) -> Iterator["Editor"]:
         with self.run.lock("sources"):
             self.run.refuse_if_shipped()
-            started = time.thread_time()
             self._load()
-            loading = time.thread_time() - started
             known, self._on_disk = self._on_disk, None  # If the caller raises, what is in memory is not trusted.
             yield self
-            started = time.thread_time()
             self._on_disk = self._save() if self._changed else known
-            self.next_commit = time.monotonic() + REST_PER_COMMIT * (loading + time.thread_time() - started)
+            self.next_commit = time.monotonic() + REST_SECONDS_PER_ROW * len(self.rows)
 
     def find(self, url: str, *, local: bool = False) -> Source | None:
         return self.rows.get(self._ids.get(_key(url, local), ""))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from deepcite.files import read_text
 
@@ -49,7 +49,7 @@ def _read_ignores(folder: Path, name: str) -> Ignores:
 
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     for line in read_text(folder / name).splitlines():
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns

@@ -58,7 +58,8 @@ def from_row(row: Any) -> Source:
     values = {key: value for key, value in row.items() if key in _DEFAULTS and value is not None}
     if not isinstance(values.get("items", []), list):
         raise ValueError(f"the items of row {row['id']} are not a list")
-    return Source(**values | {"items": tuple(values.get("items", ()))})
+    values["items"] = tuple(values.get("items", ()))
+    return Source(**values)
 
 
 def to_row(source: Source) -> dict[str, Any]:

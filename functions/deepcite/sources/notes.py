@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
+from deepcite.errors import DeepciteError
 from deepcite.files import text_digest, write_text
 from deepcite.runs.directory import Run
 from deepcite.sources.ledger import NOTES, to_row
@@ -81,6 +82,16 @@ def read_passages(run: Run, source: Source, *, only_intact: bool = False) -> lis
     if text_digest(text) != source.sha256:
         return None if only_intact else split_passages(source.id, text)
     return passages_at(source.id, text, _spans(front, text))
+
+
+def stored_text(run: Run, source: Source) -> tuple[str, list[Passage]]:
+    """The text and its passages, or an error that says why there are none."""
+    if source.status != "ok":
+        raise DeepciteError(f"source {source.id} has no text: it is {source.status}; `deepcite sources list` says why")
+    text = read_text(run, source)
+    if not text:
+        raise DeepciteError(f"the text of {source.id} is not here; run `deepcite sources refetch --run {run.slug}`")
+    return text, read_passages(run, source) or []
 
 
 def _spans(front: str, text: str) -> list[Span]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from deepcite.text.words import content_words
 
@@ -31,5 +32,5 @@ def query_terms(query: str) -> tuple[list[str], list[str]]:
     telling = {word for word in words if content_words(word)} or set(words)
     chosen = [word for word in dict.fromkeys(words) if word in telling][:MAX_TERMS]
     terms = [f'"{word}"' + "*" * bool(len(word) == 1 and _UNSPACED.match(word)) for word in chosen]
-    pairs = (f'"{one} {other}"' for one, other in zip(words, words[1:], strict=False) if {one, other} & telling)
+    pairs = (f'"{one} {other}"' for one, other in pairwise(words) if {one, other} & telling)
     return terms, list(dict.fromkeys(pairs))[:MAX_TERMS]

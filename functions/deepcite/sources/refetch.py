@@ -1,0 +1,87 @@
+"""Getting the stored texts again, as a fresh clone needs to. The ledger and the evidence never change."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from deepcite.files import write_text
+from deepcite.runs.clock import now
+from deepcite.runs.directory import Run
+from deepcite.sources.ledger import NOTES, read_ledger
+from deepcite.sources.local import out_of_reach, read_files
+from deepcite.sources.model import Source, Unreadable
+from deepcite.sources.notes import note_path, note_state, tried_path, write_note
+from deepcite.sources.pool import Outcome
+from deepcite.sources.progress import progress
+from deepcite.sources.redaction import private_urls, request_url
+from deepcite.sources.retrieve import retrieve
+from deepcite.sources.roots import Roots
+
+
+@dataclass(frozen=True)
+class Refetched:
+    id: str
+    url: str
+    ok: bool  # Some text was got.
+    sha_match: bool  # It is the text that the ledger records.
+    reason: str | None = None
+
+
+def refetch(run: Run, *, only_missing: bool = False) -> list[Refetched]:
+    stored = [source for source in read_ledger(run).values() if source.status == "ok"]
+    sources = [source for source in stored if not only_missing or note_state(run, source) != "intact"]
+    results = {source.id: _without_address(run, source) for source in sources if not _has_address(source)}
+    with progress("Fetching again") as advance:
+        for source, outcome in _todays_texts(run, [source for source in sources if _has_address(source)]):
+            results[source.id] = _compare(run, source, outcome)
+            advance(len(results), len(sources))
+    return [results[source.id] for source in sources]
+
+
+def _has_address(source: Source) -> bool:
+    return source.kind in ("web", "paper", "local") and source.origin not in ("second-hand", "saved-copy")
+
+
+def _without_address(run: Run, source: Source) -> Refetched:
+    if note_state(run, source) == "intact":
+        return Refetched(source.id, source.url, ok=True, sha_match=True)
+    what = source.kind if source.origin == "direct" else source.origin
+    return _not_restored(run, source, f"{what} text can't be fetched again", ok=False)
+
+
+def _todays_texts(run: Run, sources: list[Source]) -> Iterator[tuple[Source, Outcome]]:
+    roots, private = Roots.of(run), private_urls(run)
+    paths = {source: roots.path_of(source.url) for source in sources if source.kind == "local"}
+    yield from ((source, out_of_reach()) for source, path in paths.items() if not path)
+    files = {source: path for source, path in paths.items() if path}
+    with closing(read_files(list(files.values()))) as outcomes:
+        yield from zip(files, outcomes, strict=True)
+
+    pages: dict[str, list[Source]] = {}
+    for source in sources:
+        if source.kind != "local":
+            copy = source.final_url if source.origin != "direct" else None
+            pages.setdefault(copy or request_url(source, private), []).append(source)
+    for url, page in retrieve(pages, named={url for url, same in pages.items() if same[0].named}):
+        yield from ((source, page if isinstance(page, Unreadable) else page.text) for source in pages[url])
+
+
+def _compare(run: Run, source: Source, today: Outcome) -> Refetched:
+    if isinstance(today, Unreadable):
+        return _not_restored(run, source, today.reason, ok=False)
+    aside = f"{NOTES}/changed/{source.id}.md"
+    if today.sha256 != source.sha256:
+        changed = replace(source, sha256=today.sha256, words=today.words, fetched=now())
+        write_note(run.path(aside), changed, today.document.text, today.spans)
+        return _not_restored(run, source, f"the text has changed; today's is in {aside}", ok=True)
+    if note_state(run, source) != "intact":
+        write_note(note_path(run, source), source, today.document.text, today.spans)
+    for stale in (tried_path(run, source), run.path(aside)):
+        stale.unlink(missing_ok=True)
+    return Refetched(source.id, source.url, ok=True, sha_match=True)
+
+
+def _not_restored(run: Run, source: Source, reason: str, *, ok: bool) -> Refetched:
+    if note_state(run, source) != "intact":
+        write_text(tried_path(run, source), f"{reason}\n")
+    return Refetched(source.id, source.url, ok=ok, sha_match=False, reason=reason)

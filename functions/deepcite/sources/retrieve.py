@@ -1,0 +1,119 @@
+"""Many URLs at once: downloads in threads, extraction in worker processes, outcomes as they finish."""
+
+import threading
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING
+
+from deepcite.runs.directory import Run
+from deepcite.sources.model import Unreadable
+from deepcite.sources.pool import Pool
+from deepcite.sources.routes import Retrieved, Route, default_route
+from deepcite.text.urls import host_of
+
+if TYPE_CHECKING:
+    from deepcite.sources.web.client import Refusal, Web
+
+__all__ = ["Arrival", "Request", "Retrieved", "Retriever", "retrieve"]
+
+Arrival = tuple[str, Retrieved | Unreadable]
+# A page is in flight until it is extracted, so these also bound memory and what a kill can lose.
+MAX_IN_FLIGHT, MAX_IN_FLIGHT_PER_HOST = 64, 8
+
+
+@dataclass(frozen=True)
+class Request:
+    key: str
+    url: str
+    named: bool = False
+
+
+class Retriever:
+    def __init__(
+        self, run: Run | None = None, refusal: "Refusal" = lambda url: None, route: Route = default_route
+    ) -> None:
+        self._run, self._refusal, self._route = run, refusal, route
+        self._pool = Pool()
+        self._web: Web | None = None
+        self._lock = threading.Lock()
+        self._waiting: dict[str, deque[Request]] = {}
+        self._flying: Counter[str] = Counter()
+        self._submitted = 0
+        self._arrived: SimpleQueue[Arrival | Exception] = SimpleQueue()
+
+    def submit(self, requests: Collection[Request]) -> None:
+        if not requests:
+            return
+        self._submitted += len(requests)
+        self._pool.expect(self._submitted)  # First, so that the workers start while httpx loads.
+
+        from deepcite.sources.web.client import Web
+
+        self._web = self._web or Web(self._run, self._refusal)
+        with self._lock:
+            for request in requests:
+                self._waiting.setdefault(host_of(request.url), deque()).append(request)
+            self._launch()
+
+    def collect(self, seconds: float | None = None) -> list[Arrival]:
+        """All that has arrived, after waiting this long at most for the first."""
+        arrivals: list[Arrival] = []
+        with suppress(Empty):
+            while True:
+                arrival = self._arrived.get(not arrivals, seconds)
+                if isinstance(arrival, Exception):
+                    raise arrival
+                arrivals.append(arrival)
+        return arrivals
+
+    def close(self) -> None:
+        with self._lock:
+            self._waiting.clear()
+        self._pool.close()
+
+    def _launch(self) -> None:
+        """Start what there is room for. Hosts take turns, so that a slow one holds up no other."""
+        while self._flying.total() < MAX_IN_FLIGHT:
+            host = next((host for host in self._waiting if self._flying[host] < MAX_IN_FLIGHT_PER_HOST), None)
+            if host is None:
+                return
+            line = self._waiting.pop(host)
+            self._flying[host] += 1
+            threading.Thread(target=self._fly, args=(host, line.popleft()), daemon=True).start()
+            if line:
+                self._waiting[host] = line
+
+    def _fly(self, host: str, request: Request) -> None:
+        try:
+            self._arrived.put((request.key, self._route(request.url, lambda url: self._read(url, request.named))))
+        except Unreadable as unreadable:
+            # A fresh one, because the traceback would keep the page's bytes alive.
+            self._arrived.put((request.key, Unreadable(unreadable.status, unreadable.reason, unreadable.final_url)))
+        except Exception as error:
+            self._arrived.put(error)
+        with self._lock:
+            self._flying -= Counter([host])
+            self._launch()
+
+    def _read(self, url: str, named: bool) -> Retrieved:
+        assert self._web
+        page = self._web.get(url, obey_robots=not named)
+        text = self._pool.submit(page.data, page.content_type, page.url).result()
+        if isinstance(text, Unreadable):
+            raise text
+        return Retrieved(text, page.url)
+
+
+def retrieve(urls: Iterable[str], *, named: Collection[str] = (), route: Route = default_route) -> Iterator[Arrival]:
+    """Each distinct URL with its outcome, as they finish. robots.txt is not asked about those in `named`."""
+    requests = [Request(url, url, url in named) for url in dict.fromkeys(urls)]
+    with closing(Retriever(route=route)) as retriever:
+        retriever.submit(requests)
+        left = len(requests)
+        while left:
+            arrivals = retriever.collect()
+            left -= len(arrivals)
+            yield from arrivals

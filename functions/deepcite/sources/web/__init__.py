@@ -1,0 +1,1 @@
+"""Downloading: the address guard, deadlines, redirects, retries, robots.txt and the size limit."""
