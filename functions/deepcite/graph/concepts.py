@@ -1,0 +1,100 @@
+"""The concepts of a finding: those of its phrases that the plan, the report or the graph also uses, and its names."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from deepcite.text.words import content_words, is_unspaced, token_words, tokens
+
+MAX_CONCEPTS, MAX_SUBJECTS = 6, 2
+MAX_WORDS, MAX_CHARACTERS = 3, 8
+_WORD_OR_BREAK = re.compile(r"[^\W_]+|[^\w\s-]")
+_HIRAGANA = re.compile("[\u3041-\u309f]+")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    name: str
+    stems: tuple[str, ...]
+    is_name: bool = False
+
+
+class Vocabulary:
+    """What one run talks about. `known` are the concepts that the graph already has."""
+
+    def __init__(self, plan: Iterable[str], title: str, claims: Iterable[str], known: Container[str]) -> None:
+        planned = list(plan)
+        self._planned, self._known = _counted(planned), known
+        self._repeated = _counted(dict.fromkeys(claims))
+        # A finding often says only "the line". What the plan keeps returning to says which line.
+        mentions = self._planned + _counted([title])
+        recurring = [phrase for text in planned for phrase in _phrases(text) if mentions[phrase.stems] > 1]
+        recurring.sort(key=lambda phrase: -mentions[phrase.stems] * len(phrase.stems))
+        self._subjects = _distinct(recurring)[:MAX_SUBJECTS]
+
+    def concepts(self, finding: str) -> list[str]:
+        ranked = sorted(_phrases(finding), key=self._weight, reverse=True)
+        attested = [phrase for phrase in ranked if self._weight(phrase)[0]]
+        chosen = _distinct([*self._subjects, *attested]) or _distinct(ranked)[:MAX_SUBJECTS]
+        return [phrase.name for phrase in chosen[:MAX_CONCEPTS]]
+
+    def _weight(self, phrase: Phrase) -> tuple[int, int]:
+        signs = (
+            2 * (phrase.stems in self._planned)
+            + 2 * phrase.is_name
+            + (phrase.name in self._known)
+            + (self._repeated[phrase.stems] > 2)
+        )
+        return signs * len(phrase.stems), len(phrase.name)
+
+
+def _counted(texts: Iterable[str]) -> Counter[tuple[str, ...]]:
+    return Counter(stems for text in texts for stems in {phrase.stems for phrase in _phrases(text)})
+
+
+def _distinct(phrases: Iterable[Phrase]) -> list[Phrase]:
+    """Each phrase that shares no word with an earlier one."""
+    kept: list[Phrase] = []
+    for phrase in phrases:
+        if all(set(phrase.stems).isdisjoint(other.stems) for other in kept):
+            kept.append(phrase)
+    return kept
+
+
+def _phrases(text: str) -> Iterator[Phrase]:
+    pieces = _WORD_OR_BREAK.findall(text)
+    words = [(token, _is_name(piece, place)) for place, piece in enumerate(pieces) for token in tokens(piece) or [""]]
+    for is_content, group in groupby(words, key=lambda word: _is_spaced_content(word[0])):
+        run = list(group)
+        if is_content:
+            yield from _word_phrases(run)
+        else:
+            yield from (phrase for token, _ in run if token and is_unspaced(token[0]) for phrase in _stretches(token))
+
+
+def _is_name(word: str, place: int) -> bool:
+    capitals = word[:1] if place else ""
+    return any(letter.isupper() and letter.isascii() for letter in capitals + word[1:])
+
+
+def _is_spaced_content(token: str) -> bool:
+    return bool(token) and token[0].isalpha() and not is_unspaced(token[0]) and bool(token_words(token))
+
+
+def _word_phrases(run: list[tuple[str, bool]]) -> Iterator[Phrase]:
+    for start in range(len(run)):
+        for end in range(start + 1, min(start + MAX_WORDS, len(run)) + 1):
+            name = " ".join(token for token, _ in run[start:end])
+            yield Phrase(name, tuple(content_words(name)), all(is_name for _, is_name in run[start:end]))
+
+
+def _stretches(token: str) -> Iterator[Phrase]:
+    """With no spaces to go by, any stretch between particles may be a word; being used elsewhere makes it one."""
+    for piece in _HIRAGANA.split(token):
+        for start in range(len(piece) - 1):
+            for end in range(start + 2, min(start + MAX_CHARACTERS, len(piece)) + 1):
+                pairs = token_words(piece[start:end])
+                if len(pairs) == end - start - 1 and all(len(pair) == 2 for pair in pairs):
+                    yield Phrase(piece[start:end], pairs)

@@ -1,0 +1,138 @@
+"""Writing a run's key findings to the graph, once however often it is asked."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from itertools import count
+
+from deepcite.graph.findings import Finding, one_line, read_findings
+from deepcite.graph.links import link, run_id
+from deepcite.graph.memory import (
+    RECORD,
+    RESEARCH_CONFIDENCE,
+    Memory,
+    evidence_of,
+    is_own,
+    mark,
+    memory_of,
+    record_of,
+    runs_of,
+    summary_of,
+    texts,
+)
+from deepcite.graph.notes import MEMORY_ID, note_path, write_notes
+from deepcite.graph.store import GraphFile, Node, editing
+from deepcite.graph.wording import finding_key
+from deepcite.runs.clock import today
+from deepcite.runs.directory import REPORT, Run
+from deepcite.runs.seals import is_imported
+
+
+def ingest(run: Run, *, dry_run: bool = False) -> list[Memory]:
+    """The memories of the run's findings, in the report's order. The caller has seen the run pass the gate."""
+    if dry_run:
+        return _Ingest(run, GraphFile(run.project)).merge()
+    with editing(run.project) as graph:
+        work = _Ingest(run, graph)
+        memories = work.merge()
+        # The graph goes first: a file without its node would use up an id, and a kill would leave a twin.
+        if work.changed:
+            graph.save()
+        write_notes(run.project, work.touched)
+    return memories
+
+
+class _Ingest:
+    def __init__(self, run: Run, graph: GraphFile) -> None:
+        self.run, self.graph = run, graph
+        self.imported = is_imported(run)
+        self.touched = {name: node for name, node in graph.memories.items() if _has_known(node, run.slug)}
+        self._before = deepcopy(self.touched)
+
+    @property
+    def changed(self) -> bool:
+        return self.touched != self._before
+
+    def merge(self) -> list[Memory]:
+        # The run's own memories come last so that they win, should a merge of branches have left twins.
+        by_key = {_key(node): name for name, node in [*self.graph.memories.items(), *self.touched.items()]}
+        new_ids = _free_ids(self.graph)
+        given: dict[str, Node] = {}
+        for finding in read_findings(self.run, self.graph.concept_index):
+            memory_id = by_key.get(finding.key) or self._create(next(new_ids), finding)
+            given[memory_id] = self.graph.nodes("memories")[memory_id]
+            self._attach(given[memory_id], finding)
+        for memory_id in self.touched.keys() - given.keys():
+            self._withdraw(self.touched[memory_id])
+        self.touched |= given
+        for memory_id, node in self.touched.items():
+            mark(memory_id, node)
+        self._add_run()
+        link(self.graph, self.touched)
+        return [memory_of(memory_id, node) for memory_id, node in given.items()]
+
+    def _create(self, memory_id: str, finding: Finding) -> str:
+        self.graph.nodes("memories")[memory_id] = {
+            "type": finding.type,
+            "summary": finding.summary,
+            "path": note_path(finding.type, memory_id),
+            "confidence": RESEARCH_CONFIDENCE,
+            "concepts": [],
+            "created": today(),
+            "last_validated": today(),
+            RECORD: {"own": True, "key": finding.key},
+        }
+        return memory_id
+
+    def _attach(self, node: Node, finding: Finding) -> None:
+        slug, earlier = self.run.slug, evidence_of(node)
+        if is_own(node) and slug not in runs_of(node):
+            node["concepts"] = list(dict.fromkeys([*texts(node.get("concepts")), *finding.concepts]))
+            if not self.imported:
+                node["last_validated"] = today()
+        record = node[RECORD] = record_of(node)
+        _list_run(record, "runs", slug, True)
+        _list_run(record, "imported", slug, self.imported)
+        _list_run(record, "withdrawn", slug, False)
+        entries = [entry for entry in earlier if entry["run"] != slug]
+        entries += [_with_history(entry, earlier) for entry in finding.evidence]
+        record["evidence"] = sorted(entries, key=lambda entry: entry["run"])
+
+    def _withdraw(self, node: Node) -> None:
+        record, slug = node[RECORD], self.run.slug
+        _list_run(record, "runs", slug, False)
+        _list_run(record, "imported", slug, False)
+        _list_run(record, "withdrawn", slug, True)
+        record["evidence"] = [entry for entry in evidence_of(node) if entry["run"] != slug]
+
+    def _add_run(self) -> None:
+        slug = self.run.slug
+        node = {"slug": slug, "question": one_line(self.run.question), "path": f"../research/{slug}/{REPORT}"}
+        self.graph.nodes("runs").setdefault(run_id(slug), node | {"imported": self.imported, "created": today()})
+
+
+def _has_known(node: Node, slug: str) -> bool:
+    return slug in runs_of(node) or slug in texts(record_of(node).get("withdrawn"))
+
+
+def _key(node: Node) -> str:
+    return str(record_of(node).get("key") or finding_key(summary_of(node), foreign=True))
+
+
+def _list_run(record: Node, key: str, slug: str, belongs: bool) -> None:
+    slugs = texts(record.get(key))
+    if belongs != (slug in slugs):
+        record[key] = [*slugs, slug] if belongs else [other for other in slugs if other != slug]
+
+
+def _with_history(entry: Node, earlier: list[Node]) -> Node:
+    """Keep what is known of the same words in the same fetch, whether by this run or the one it follows up."""
+    same = [old for old in earlier if all(old.get(key) == entry[key] for key in ("url", "fetched", "excerpt"))]
+    itself = [old for old in same if all(old.get(key) == entry[key] for key in ("run", "claim", "passage"))]
+    return next(iter(itself or same), {}) | entry
+
+
+def _free_ids(graph: GraphFile) -> Iterator[str]:
+    on_disk = [path.stem for path in graph.path.parent.glob("memories/**/mem-*.md")]
+    matches = map(MEMORY_ID.fullmatch, [*graph.nodes("memories"), *on_disk])
+    highest = max((int(match[1]) for match in matches if match), default=0)
+    yield from (f"mem-{number:03d}" for number in count(highest + 1))

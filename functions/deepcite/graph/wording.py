@@ -1,0 +1,64 @@
+"""What a text says, as a list of terms: without case, spacing or punctuation, but with every figure and sign."""
+
+import re
+import unicodedata
+
+from deepcite.files import text_digest
+from deepcite.text.fence import printable
+from deepcite.text.formulas import FORMULA
+from deepcite.text.marks import CODE
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_TERM = re.compile(
+    r"(?:(?<![\w.])\.)?\d+(?:[.,:/-]\d+)*"
+    rf"|(?:(?![{_UNSPACED}])[^\W\d_])+"
+    r"|!=|\S"
+)
+_MINUS = re.compile(r"(?<![A-Za-z0-9%)-])-(?=[$€£¥.]?\d)")
+_MEANINGFUL_PUNCTUATION = frozenset("%‰#&")
+# Units that differ from another only by case: mW and MW, Mb and MB.
+_CASED_UNIT = re.compile(r"m[A-Z][a-z]?|[kKMGTP]b(?:ps)?")
+_RAISED = re.compile("[⁰¹²³⁴-⁹⁻]+")
+_APOSTROPHE = re.compile(r"(?<=[^\W\d])['’](?=[^\W\d])")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_DASHES = str.maketrans(dict.fromkeys("‐‑‒–−", "-"))
+_PASSAGE = r"~?\d{3,6}:\d+(?:[-–]\d+)?"
+_CITATION = rf"\[\[[^\[\]]+\]\]|\[(?:\^\w+|~?(?!0\])\d{{1,3}}|{_PASSAGE}(?: ?[,;] ?{_PASSAGE})*)\]"
+_NUMBER_LIST = r"\[[1-9]\d{0,2}(?: ?[,;–-] ?\d{1,3})+\]"
+
+
+def terms(text: str) -> list[str]:
+    spelled = _RAISED.sub(r"^\g<0>", printable(text).replace("\u00ad", ""))
+    spelled = _APOSTROPHE.sub("", unicodedata.normalize("NFKC", spelled)).translate(_DASHES)
+    found: list[str] = []
+    for term in _TERM.findall(_MINUS.sub("−", spelled)):
+        if is_figure(term):
+            found.append(term.replace(",", "") if _GROUPED.fullmatch(term) else term)
+        elif len(term) > 1 or not _is_decoration(term):
+            is_unit = bool(found and is_figure(found[-1]) and _CASED_UNIT.fullmatch(term))
+            found.append(term if is_unit else term.casefold())
+    return found
+
+
+def is_figure(term: str) -> bool:
+    return term[-1].isdecimal()
+
+
+def _is_decoration(character: str) -> bool:
+    is_punctuation = unicodedata.category(character)[0] == "P"
+    return character == "`" or (is_punctuation and character not in _MEANINGFUL_PUNCTUATION)
+
+
+def finding_key(summary: str, *, foreign: bool = False) -> str:
+    """Equal for two wordings of the same finding.
+
+    In a report of deepcite's own, `[1, 7]` can only be an interval; in a `foreign` text it is a citation.
+    """
+    marks = f"{_CITATION}|{_NUMBER_LIST}" if foreign else _CITATION
+    code = [match.span() for match in CODE.finditer(summary)]
+    bare = re.sub(
+        f"{marks}|{FORMULA.pattern}",
+        lambda mark: mark[0] if any(start < mark.start() < end for start, end in code) else " ",
+        summary,
+    )
+    return text_digest(" ".join(terms(bare)))[:16]
