@@ -8,7 +8,7 @@ from deepcite.text.urls import host_of
 
 _STOP = r"\s<>\"`\\|\u2018\u2019\u201c\u201d\u2014\u2026\u3000-\u303f\uff00-\uff65"
 _HAN = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_URL = re.compile(rf"(?:https?://|(?<![A-Za-z0-9./@-])www\.)(?:(?![,;]https?://)[^{_STOP}])+", re.IGNORECASE)
+_URL = re.compile(rf"(?:https?://|(?<![a-z0-9./@-])www\.)(?:(?![,;{_HAN}]https?://)[^{_STOP}])+", re.IGNORECASE)
 # Chinese runs on without a space. It belongs to the URL only where it starts a label, a segment or a value.
 _RUN_ON = re.compile(rf"(?<=[A-Za-z0-9)\],;!?])[{_HAN}](?![^/]*(?:/|\.[a-z]{{2,5}}$))|[,;][{_HAN}]|'[,\]}}]")
 _DOI = re.compile(

@@ -30,10 +30,12 @@ def date_phrases(text: str, today: date) -> Iterator[list[DatePhrase]]:
     """The phrases of each statement that has any. `text` is the masked question."""
     for start, end in statements(text):
         statement = text[start:end]
+        # A date in a list of sub-questions belongs to that entry, not to the whole question.
+        is_detail = cue("list_entry").match(text, text.rfind("\n", 0, start) + 1)
         phrases: list[DatePhrase] = []
         for phrase in sorted([*_absolute(statement), *_relative(statement, today)], key=lambda each: each.start):
             phrase = _understood(statement, phrase, phrases[-1] if phrases else None)
-            if not phrase.bare or phrase.subject == "published":
+            if phrase.subject == "published" or not (phrase.bare or is_detail):
                 phrases.append(phrase)
         if phrases:
             yield [replace(each, start=start + each.start, end=start + each.end) for each in phrases]
@@ -104,15 +106,21 @@ def _understood(statement: str, phrase: DatePhrase, previous: DatePhrase | None)
     if is_question and not cue("reporting").search(statement):
         return phrase
     phrase = replace(phrase, subject=subject)
-    return _opposite(phrase) if cue("excluding").search(before) or cue("ruled_out").search(after[:30]) else phrase
+    return (
+        _opposite(phrase)
+        if cue("excluding_before_date").search(before) or cue("ruled_out").search(after[:30])
+        else phrase
+    )
 
 
 def _subject(before: str, after: str, bare: bool) -> Subject:
     named = cue("sources_before_date").search(before) or cue("sources_after_date").match(after)
+    if cue("one_paper").search(before):
+        return "content"
     if cue("publication_date").search(before) or (named and cue("publication").search(named[0])):
         return "published"
     # "Cancer research since 1990" is a topic; "use only research since 1990" is a rule.
-    if named and (cue("directive").search(before) or cue("plain_sources").search(named[0])):
+    if named and (cue("directive_before_date").search(before) or cue("plain_sources").search(before)):
         return "published"
     return "implied" if not bare and cue("available").search(before) else "content"
 

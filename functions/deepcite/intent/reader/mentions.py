@@ -69,7 +69,7 @@ def statements(text: str) -> Iterator[tuple[int, int]]:
     """The spans of sentences, which here also end at a semicolon or with the line."""
     for line in re.finditer(r"[^\n;；]+[;；]?", text):
         # A mask is no capital letter, which the splitter expects at the start of a sentence.
-        for start, end in sentence_spans(line[0].replace(MASK * 2, "Xx")):
+        for start, end in sentence_spans(line[0].replace(MASK * 2, "Xx").replace("et al.", "et al,")):
             yield line.start() + start, line.start() + end
 
 

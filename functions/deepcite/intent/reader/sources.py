@@ -60,7 +60,7 @@ def _is_home_page(url: str) -> bool:
 
 
 def _site(text: str, ruling: Ruling, domain: str | None) -> Iterator[Entry]:
-    if not domain or not ruling.stance or (ruling.in_question and not cue("sources").search(ruling.lead)):
+    if not domain or not ruling.stance or (ruling.described and not cue("sources").search(ruling.lead)):
         return
     last_object = cue("conjunction").split(ruling.lead)[-1].rpartition(MASK)[2]
     next_words = cue("conjunction").split(text[ruling.mention.end :][:_NEARBY_CHARS])[0]
@@ -76,8 +76,8 @@ def _title(text: str, ruling: Ruling) -> Iterator[Entry]:
     called_a_paper = cue("paper_before_title").search(before) or cue("paper_after_title").match(
         text, ruling.mention.end
     )
-    if ruling.stance == "ban" and not ruling.in_question:
-        introduced = called_a_paper or cue("source_noun").search(ruling.lead)
+    if ruling.stance == "ban" and not ruling.described:
+        introduced = called_a_paper or before.endswith(MASK) or cue("source_noun").search(ruling.lead)
         looks_like_one = word_count(title) > 2 and not title.islower() and cue("only_filler").match(ruling.lead)
         if introduced or looks_like_one:
             yield "exclude_titles", title

@@ -42,7 +42,7 @@ class Ruling:
     start: int
     end: int
     lead: str = ""
-    in_question: bool = False  # "Why did Turkey ban wikipedia.org?" is a topic, not a rule
+    described: bool = False  # "Why did Turkey ban wikipedia.org?" is a topic, not a rule
 
 
 def rulings(text: str, mentions: list[Mention]) -> Iterator[Ruling]:
@@ -54,16 +54,16 @@ def rulings(text: str, mentions: list[Mention]) -> Iterator[Ruling]:
             carried = None
         following = text[slice(*spans[index + 1])] if index + 1 < len(spans) else ""
         for mention in (each for each in mentions if start <= each.start < end):
-            own = _governing(text, start, mention.start, mention.start)
-            ruling = _ruling(text, mention, own, carried, start)
-            yield _with_afterthought(ruling, text, (start, end), following)
-        last = _governing(text, start, end, end)
-        if text[start:end].rstrip("* ").endswith((":", "：")):
-            carried = last or (
-                Cue("ruled_out", "ban", start, end) if cue("ruled_out").search(text[start:end]) else None
-            )
-        else:
-            carried = carried or last
+            yield _with_afterthought(_ruling(text, mention, carried, start), text, (start, end), following)
+        carried = _handed_on(text, start, end, carried)
+
+
+def _handed_on(text: str, start: int, end: int, carried: Cue | None) -> Cue | None:
+    """The cue that the entries after this statement take, if it opens or continues a list."""
+    verdict = cue("ruled_out").search(text[start:end])
+    own = Cue("ruled_out", "ban", start, end) if verdict else _governing(text, start, end)
+    is_heading = text[start:end].rstrip("* ").endswith((":", "："))
+    return own if is_heading else carried or own
 
 
 def _continues_list(text: str, start: int, end: int) -> bool:
@@ -74,28 +74,36 @@ def _continues_list(text: str, start: int, end: int) -> bool:
     return bool(introduced or is_entry or cue("only_filler").match(statement))
 
 
-def _ruling(text: str, mention: Mention, own: Cue | None, carried: Cue | None, start: int) -> Ruling:
-    # In an entry of a banned list, "How to use X: URL" is a description.
-    if (
-        carried
-        and carried.stance == "ban"
-        and (not own or (own.name == "want" and "\n" not in text[start - 2 : start]))
-    ):
-        own = own if own and cue("only_filler").match(text[own.end : mention.start].replace(":", "x")) else None
+def _ruling(text: str, mention: Mention, carried: Cue | None, start: int) -> Ruling:
+    own = _governing(text, start, mention.start)
+    if own and own.name == "want" and carried and carried.stance == "ban":
+        # In an entry of a banned list, "Use URL" is a wish, but "How to use X: URL" is a description.
+        own = own if cue("only_filler").match(text[start : own.start] + text[own.end : mention.start]) else None
     if own:
-        clause = cue("clause_break").split(text[start : own.start])[-1]
-        asked = bool(cue("asking").match(clause) or cue("asking_zh").search(clause))
-        return Ruling(mention, own.stance, own.start, mention.end, text[own.end : mention.start], asked)
+        described = _is_described(text, start, own)
+        if described and own.name == "loose_ban" and cue("asking").match(text, start):
+            return Ruling(mention, None, mention.start, mention.end)
+        return Ruling(mention, own.stance, own.start, mention.end, text[own.end : mention.start], described)
     if carried:
         return Ruling(mention, carried.stance, carried.start, mention.end, text[carried.end : mention.start])
     return Ruling(mention, None, mention.start, mention.end)
 
 
-def _governing(text: str, start: int, end: int, target: int) -> Cue | None:
+def _is_described(text: str, start: int, found: Cue) -> bool:
+    """Whether the cue tells what others do, rather than what the research must do."""
+    clause = cue("clause_break").split(text[start : found.start])[-1]
+    if cue("addressee").search(clause):
+        return False
+    if cue("manner").match(text, found.start):
+        return bool(cue("how_to").search(clause))
+    return bool(cue("asking").match(clause) or cue("asking_zh").search(clause) or cue("relative_clause").search(clause))
+
+
+def _governing(text: str, start: int, end: int) -> Cue | None:
     governing: Cue | None = None
     for found in _cues(text, start, end):
         after_ban = governing is not None and governing.stance == "ban"
-        if not _reaches(found, text[found.end : target]):
+        if not _reaches(found, text[found.end : end]):
             continue
         if found.name == "exception" and governing and after_ban:
             rules_out_the_rest = re.search(r"\bany", text[governing.start : found.start], re.IGNORECASE)
@@ -145,7 +153,7 @@ def _with_afterthought(ruling: Ruling, text: str, statement: tuple[int, int], fo
     verdict = cue("ruled_out").search(rest)
     if verdict and _speaks_of_mention(rest[: verdict.start()], ruling):
         asked = bool(cue("asking").match(text[start:end]))
-        return replace(ruling, stance="ban", end=mention.end + verdict.end(), in_question=asked)
+        return replace(ruling, stance="ban", end=mention.end + verdict.end(), described=asked)
     if MASK not in following and ruling.stance != "ban" and cue("refers_back").search(following):
         is_last = MASK not in rest or cue("only_filler").match(rest)
         return replace(ruling, stance="ban", end=end + len(following) + 1) if is_last else ruling

@@ -35,7 +35,11 @@ def comparison_targets(topic: str) -> list[str]:
     for start, end in statements(topic):
         statement = topic[start:end]
         match = cue("compared").search(statement)
-        listed = next(filter(None, match.groups())).replace(" compare ", " ") if match else _around_versus(statement)
+        if match:
+            listed = next(filter(None, match.groups())).replace(" compare ", " ")
+        else:
+            # Further on, "A vs B" is as likely one point of many.
+            listed = "" if start else _around_versus(statement)
         names = cue("targets_link").split(cue("targets_end").split(listed)[0])
         names = [re.sub(r"(?i)^(?:the|an?) ", "", name.strip(" \"'“”‘’《》*,")) for name in names]
         if 2 <= len(set(names)) == len(names) <= _MAX_TARGETS and all(map(_is_name, names)):

@@ -16,7 +16,7 @@ _ENOUGH_WORDS = 6
 def topic_of(question: str, text: str, instructions: Iterable[Span]) -> str:
     """`text` is the masked question, and `instructions` are the spans to leave out."""
     if named := cue("named_topic").search(question):
-        return named["topic"]
+        return next(filter(None, named.groups()))
     characters = list(question)
     for start, end in instructions:
         characters[start:end] = _CUT * len(characters[start:end])
@@ -41,12 +41,21 @@ def _sentences(question: str, text: str) -> Iterator[tuple[str, bool]]:
     previous_end = 0
     first = True
     for start, end in statements(text):
+        is_remnant = _CUT in question[start:end] and word_count(question[start:end].replace(_CUT, " ")) <= _ENOUGH_WORDS
+        if is_remnant and not first:
+            continue
         sentence = _without_lead_in(_without_cuts(question[start:end]))
+        sentence = cue("report_request").sub("", sentence)
         if not first and cue("about_the_answer").search(sentence):
             continue
-        if not cue("only_filler").match(sentence) or (not sentence.isascii() and word_count(sentence) > 2):
-            yield sentence, "\n\n" in text[previous_end:start]
+        if _says_something(sentence):
+            opens_list = cue("list_entry").match(text, start) and text[previous_end - 1] not in ":："
+            yield sentence, bool(opens_list and not first) or "\n\n" in text[previous_end:start]
             previous_end, first = end, False
+
+
+def _says_something(sentence: str) -> bool:
+    return any(map(str.isalpha, cue("filler_word").sub("", sentence)))
 
 
 def _without_cuts(sentence: str) -> str:

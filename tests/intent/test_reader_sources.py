@@ -1,0 +1,152 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deepcite.intent.build import build_intent
+from deepcite.schemas import schema_problems
+from support.project import shared_data
+
+BAD = "https://press.test/a_(b)"
+WORSE = "https://mirror.test/c?id=3"
+GOOD = "https://agency.test/report"
+
+
+def read(question):
+    return build_intent(question.format(bad=BAD, worse=WORSE, good=GOOD), None, {})[0]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Read {good} but do not cite {bad} or {worse}.",
+        "Don't use {bad} or {worse}, use {good} instead.",
+        "Avoid {bad} and {worse}; start from {good}.",
+        "Ignore {bad}, {worse} and summarise {good}",
+        "Use {good}, not {bad} or {worse}.",
+        "Use {good} rather than {bad} or {worse}.",
+        "{bad} and {worse} are off limits. {good} is a good start.",
+        "Use {good}. {bad} must not be cited. The same goes for {worse}.",
+        "Don't forget to read {good}. Never, under any circumstances, open {bad} ({worse}).",
+        "Without reading {bad} or {worse}, what does {good} say?",
+        "Do not use:\n- Smith's blog: {bad}\n- How to use tides: {worse}\n\nPlease read:\n- {good}",
+        "Must read:\n1. {good}\nForbidden sources:\n1. {bad}\n2. {worse}",
+        "The following are off limits:\n\n{bad}\n{worse}\n\nBackground is at {good}",
+        "Do not use the following:\n- {bad}\n- {worse}\n- Use {good} instead",
+        "I found {bad} and {worse}. Please don't use them. See {good}.",
+        "I wrote {bad}, so leave it out. Skip {worse} too. How do I avoid overfitting in {good}?",
+        "Do not cite Smith et al. (2020), which you can read at {bad}. It is mirrored at {worse}. Check {good}.",
+        "Use any source except {bad} and {worse}. Don't use jargon to describe {good}.",
+        "I'd rather you didn't rely on {bad}. Stay away from {worse}! Don't skip {good}.",
+        "Exclude {bad} and {worse}, {good} is fine.",
+        "Do not use {bad} or {worse}. Compare the results with {good}.",
+        "{bad} was retracted and should not be used. I don't want {worse} cited. My notes: {good}",
+        "You may not look at {bad}, though {good} is useful. Leave {worse} out of it.",
+        "{bad}: do not use. No citing {worse} either. I can't open {good}, so summarise it.",
+        "Here is one I don't want included: {bad}. Anything but {worse}. Is there no evidence in {good} for it?",
+        "请勿将{bad}作为来源。以下链接不得使用：\n{worse}\n以下链接必须阅读：\n{good}",
+        "请参考{good}，不要引用{bad}和{worse}。",
+        "禁止访问以下链接：{bad}、{worse}。请阅读{good}。",
+        "不要看{bad}，也别用{worse}，请参考{good}的内容",
+        "{bad}这篇不要引用。排除{worse}；可以看{good}。",
+        "除了{bad}和{worse}之外都可以用。别忘了看{good}。",
+    ],
+)
+def test_wanted_and_forbidden_urls_in_one_question(question):
+    intent = read(f"How do tides work? {question}")
+    assert (intent.exclude_url, intent.include_url, intent.exclude_domains) == ((BAD, WORSE), (GOOD,), ())
+
+
+@pytest.mark.parametrize(
+    ("question", "rules"),
+    [
+        ("Tides, but don't use wikipedia.org or reddit.com.", {"exclude_domains": ("wikipedia.org", "reddit.com")}),
+        ("Tides. No Wikipedia please.", {"exclude_domains": ("wikipedia.org",)}),
+        ("Tides. Nothing from https://www.wiki.test/", {"exclude_domains": ("wiki.test",)}),
+        ("What is the tax rate, only from gov.uk?", {"only_domains": ("gov.uk",)}),
+        ("Tides. Use only .gov and .edu sites.", {"only_domains": ("gov", "edu")}),
+        ("Tides. Use who.int sources only.", {"only_domains": ("who.int",)}),
+        ("Tides. Don't use anything other than gov.uk.", {"only_domains": ("gov.uk",)}),
+        (
+            "Tides. Prefer noaa.gov, avoid blog.test",
+            {"include_domains": ("noaa.gov",), "exclude_domains": ("blog.test",)},
+        ),
+        (
+            "潮汐的成因，只使用gov.cn的资料，不要用知乎",
+            {"only_domains": ("gov.cn",), "exclude_domains": ("zhihu.com",)},
+        ),
+        ("Why did Turkey block wikipedia.org?", {}),
+        ("Can I build a chat using only socket.io?", {}),
+        ("Explain why schools ban Wikipedia.", {}),
+        ("Companies that do not use amazon.com for retail", {}),
+        ("Explain servers that don't use Node.js", {}),
+        ("Tides. Don't use this article on press.test: {bad}", {}),
+        ("Tides. Don't cite the Wikipedia page {bad}", {}),
+    ],
+)
+def test_site_rules(question, rules):
+    names = ("exclude_domains", "only_domains", "include_domains")
+    assert {name: value for name in names if (value := getattr(read(question), name))} == rules
+
+
+def test_identifiers_are_wanted_or_forbidden_as_urls_are():
+    intent = read(
+        "See 10.1000/Good and arXiv:1706.03762v2. Don't cite doi:10.1000/bad, PMID 123456 or arXiv 2301.00001."
+    )
+    assert [paper.address for paper in intent.target_papers] == [
+        "https://doi.org/10.1000/good",
+        "https://arxiv.org/abs/1706.03762",
+    ]
+    assert (intent.exclude_dois, intent.exclude_pmids) == (("10.1000/bad",), ("123456",))
+    assert intent.exclude_url == ("https://arxiv.org/abs/2301.00001",)
+
+
+@pytest.mark.parametrize(
+    ("question", "titles"),
+    [
+        ('Do not cite the paper "Why Tides Don\'t Stop" by Lee.', ("Why Tides Don't Stop",)),
+        ("Ignore the article titled Tides of the North Sea ({bad}).", ("Tides of the North Sea",)),
+        ("不要引用《潮汐能的发展》这篇文章。", ("潮汐能的发展",)),
+        (
+            """Never view this: {{'title': "Moon's Pull", 'authors': ["Al O'Neil Jr."], 'urls': []}}.""",
+            ("Moon's Pull",),
+        ),
+        ('Don\'t use the phrase "In This Day and Age".', ()),
+        ('Explain the paper "Tides of the North Sea".', ()),
+    ],
+)
+def test_forbidden_titles(question, titles):
+    assert read(f"Tides. {question}").exclude_titles == titles
+
+
+PIECES = [
+    "don't use ",
+    BAD,
+    " only ",
+    "since 2020",
+    "\n",
+    "{",
+    "}",
+    '"',
+    "《潮》",
+    "。",
+    " vs ",
+    "␣",
+    "http://[",
+    "1500年前",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=12))
+def test_any_question_gives_a_valid_intent(pieces):
+    intent, _ = build_intent("Tides " + "".join(pieces), None, {})
+    assert schema_problems("intent", intent.to_json(), "intent") == []
+
+
+def test_public_questions_ban_their_articles_and_no_site():
+    for line in shared_data("questions/questions.jsonl").read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        intent, _ = build_intent(row["prompt"], None, {})
+        assert set(intent.exclude_url) == set(row["blocked"]["urls"] if row["blocked"] else ()), row["id"]
+        assert (intent.include_url, intent.exclude_domains, intent.language[:2]) == ((), (), row["lang"]), row["id"]
