@@ -1,0 +1,1 @@
+"""Finding sources: the platforms, routing among them, and a run's searches."""

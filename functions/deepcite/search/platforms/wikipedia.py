@@ -1,0 +1,39 @@
+"""Wikipedia, in the query's language."""
+
+from dataclasses import replace
+from urllib.parse import quote
+
+from deepcite.search.keywords import joined
+from deepcite.search.model import Platform, Query, Result
+from deepcite.search.platforms.replies import dig, rows, text_at
+from deepcite.sources.services.caller import Caller
+from deepcite.sources.services.failures import detail
+from deepcite.sources.services.model import Rate, Response, Service
+from deepcite.sources.services.transport import contact
+
+MAX_QUERY_CHARS = 300
+ANONYMOUS = Rate(10, 60, "set DEEPCITE_CONTACT to your e-mail address to raise it to 200")
+IDENTIFIED = Rate(200, 60)
+
+
+def _hidden_error(response: Response) -> str | None:
+    return detail(dig(response.json(), "error")) or None
+
+
+SERVICE = Service("wikipedia", "https://en.wikipedia.org", hidden_error=_hidden_error)
+
+
+def search(query: Query, caller: Caller) -> list[Result]:
+    origin = f"https://{query.language}.wikipedia.org"
+    service = replace(SERVICE, origin=origin, rate=IDENTIFIED if contact() else ANONYMOUS)
+    words = joined(query.terms)[:MAX_QUERY_CHARS]
+    params = {"action": "query", "format": "json", "list": "search", "srsearch": words, "srlimit": query.limit}
+    # A page's timestamp is its last edit, not a date of publication, so results are undated.
+    return [
+        Result(service.link("/wiki/") + quote(title.replace(" ", "_"), safe="/:(),"), title, text_at(page, "snippet"))
+        for page in rows(caller.call(service, "/w/api.php", params).json(), "query", "search")
+        if (title := text_at(page, "title"))
+    ]
+
+
+PLATFORM = Platform("wikipedia", SERVICE, search, needs_keywords=True)

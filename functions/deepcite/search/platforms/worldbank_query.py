@@ -1,0 +1,70 @@
+"""What a query asks of the World Bank: which countries, which years and which indicator."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from deepcite.runs.clock import today
+from deepcite.search.wordlists import phrase_pattern, section_pattern, sections
+from deepcite.text.words import content_words, fold
+
+_YEAR = re.compile(r"(?<!\d)(?:19[6-9]\d|20\d\d)(?!\d)")
+_CODE = re.compile(r"\b[A-Z]{2}(?:\.[A-Z0-9]{2,}){2,}\b")
+
+
+@dataclass(frozen=True)
+class SeriesQuery:
+    countries: tuple[str, ...]
+    years: str | None  # first:last
+    indicator: str | None  # given by its code, or a common one by name
+    words: frozenset[str]  # all that describes the indicator
+    unexplained: frozenset[str]  # the words that `indicator` does not account for
+
+
+def read_query(text: str) -> SeriesQuery:
+    given = _CODE.search(text)
+    countries, rest = _take("countries", section_pattern("indicators", "publisher").sub(" ", _CODE.sub(" ", text)))
+    rest = _YEAR.sub(" ", rest)
+    common, beyond = _take("indicators", rest)
+    return SeriesQuery(
+        countries,
+        _years(text),
+        given[0] if given else next(iter(common), None),
+        _words(rest),
+        frozenset() if given else _words(beyond),
+    )
+
+
+def best_match(words: frozenset[str], catalogue: dict[str, str]) -> str | None:
+    """The code of the plainest indicator whose name has every word."""
+    names = {code: set(content_words(name)) for code, name in catalogue.items()}
+    return min(
+        (code for code in names if words and words <= names[code]), key=lambda code: len(names[code]), default=None
+    )
+
+
+@cache
+def _names(name: str) -> tuple[re.Pattern[str], dict[str, str]]:
+    codes = {alias: line[0] for line in sections(name)[name] for alias in line[1:]}
+    return phrase_pattern(codes), {fold(alias): code for alias, code in codes.items()}
+
+
+def _take(name: str, text: str) -> tuple[tuple[str, ...], str]:
+    """The codes of the listed things that the text names, and the text without them."""
+    pattern, codes = _names(name)
+    found = [codes[alias] for alias in map(fold, pattern.findall(text)) if alias in codes]
+    return tuple(dict.fromkeys(found)), pattern.sub(" ", text)
+
+
+def _words(text: str) -> frozenset[str]:
+    for name, section in (("requests", "filler"), ("indicators", "filler")):
+        text = section_pattern(name, section).sub(" ", text)
+    return frozenset(word for word in content_words(text) if not word.isdigit())
+
+
+def _years(text: str) -> str | None:
+    years = sorted(_YEAR.findall(text))
+    if not years:
+        return None
+    open_ended = len(years) == 1 and section_pattern("indicators", "since").search(text)
+    return f"{years[0]}:{today()[:4] if open_ended else years[-1]}"

@@ -1,0 +1,114 @@
+"""One search, with or without a run."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from deepcite.errors import Refusal
+from deepcite.intent.build import build_intent
+from deepcite.intent.model import INTENT_FILE, Intent, load_intent
+from deepcite.intent.rules import SourceRules
+from deepcite.runs.directory import Project, Run
+from deepcite.search import history
+from deepcite.search.asking import permitted, walk
+from deepcite.search.model import Outcome, Query, Result
+from deepcite.search.queries import build_query
+from deepcite.search.routing import Stop
+from deepcite.search.routing_config import load_routing
+from deepcite.sources.model import Source
+from deepcite.sources.services.caller import Caller
+
+MAX_AT_ONCE = 16
+
+
+class Session:
+    """What the searches of one command share: the routing, the rules and the rate limits."""
+
+    def __init__(self, run: Run | None, *, project: Project | None = None, caller: Caller | None = None) -> None:
+        if run:
+            _refuse_unless_searchable(run)
+        self.run = run
+        self.intent = _intent_of(run) if run else Intent()
+        self.rules = SourceRules(self.intent)
+        self._routing = load_routing(run, project)
+        self._caller = caller or Caller(run)
+
+    def on_platform(self, query: Query, name: str) -> Outcome:
+        return self._answer(query, [self._routing.exactly(name, query)], name)
+
+    def routed(self, query: Query, planned: str | None = None) -> Outcome:
+        return self._answer(query, self._routing.route(query, planned), planned and f"{planned} first")
+
+    def all_routed(self, queries: Iterable[tuple[Query, str | None]]) -> list[Outcome]:
+        """Each query with the plan's choice of platform, all at once; the outcomes are in the same order."""
+        with ThreadPoolExecutor(MAX_AT_ONCE) as pool:
+            return list(pool.map(lambda pair: self.routed(*pair), queries))
+
+    def _answer(self, query: Query, route: list[Stop], choice: str | None) -> Outcome:
+        if self.run is None:
+            return walk(route, query, self._caller, self.rules)
+        search_id = history.search_id(query, choice)
+        # Of two fetchers with the same query, the second waits and reads the first one's results.
+        with self.run.lock(f"search-{search_id}"):
+            earlier = history.recall(self.run, search_id) or Outcome()
+            if earlier.results:
+                allowed = tuple(permitted(earlier.results, query, self.rules))
+                excluded = earlier.excluded + len(earlier.results) - len(allowed)
+                return replace(earlier, results=allowed, excluded=excluded)
+            outcome = walk(route, query, self._caller, self.rules, found_nothing=earlier.answered_by)
+            outcome = replace(outcome, excluded=earlier.excluded + outcome.excluded)
+            if outcome != earlier:
+                history.keep(self.run, search_id, query, outcome)
+            return outcome
+
+
+def search(
+    query: str,
+    *,
+    run: Run | None = None,
+    platform: str | None = None,
+    kind: str | None = None,
+    limit: int = 10,
+    language: str | None = None,
+    project: Project | None = None,
+    queue: bool = False,
+    lens: str = "canonical",
+    item: str | None = None,
+) -> Outcome:
+    """In a run the results are kept and tables are stored; pages are queued only with `queue`."""
+    session = Session(run, project=project)
+    asked = build_query(query, session.intent, kind=kind, language=language, limit=limit)
+    outcome = session.on_platform(asked, platform) if platform else session.routed(asked)
+    if run is None:
+        return outcome
+
+    from deepcite.sources.queue import enqueue
+
+    stored = store_tables(run, outcome.results, lens=lens, item=item)
+    urls = [result.url for result in outcome.results if queue and not result.table]
+    rows = enqueue(run, urls, lens=lens, item=item) if urls else []
+    return replace(outcome, stored=stored, queued=tuple(row for row in rows if row.status == "queued"))
+
+
+def store_tables(run: Run, results: Iterable[Result], *, lens: str, item: str | None) -> tuple[Source, ...]:
+    tables = {result.url: result.table for result in results if result.table}
+    if not tables:
+        return ()
+
+    from deepcite.sources.store import store_document
+
+    rows = [store_document(run, url, table, kind="data", lens=lens, item=item) for url, table in tables.items()]
+    return tuple(row for row in rows if row.status == "ok")
+
+
+def _refuse_unless_searchable(run: Run) -> None:
+    run.refuse_if_shipped()
+    if not run.settings.search:
+        raise Refusal(f"{run.slug} was started with --no-search; add sources with `deepcite sources fetch` or `add`")
+
+
+def _intent_of(run: Run) -> Intent:
+    if run.path(INTENT_FILE).exists():
+        return load_intent(run.dir)
+    # Before there is a plan, what the question and the flags forbid holds all the same.
+    return build_intent(run.question, None, run.settings.intent_flags)[0]
