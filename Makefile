@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+COMPILE = uv pip compile --quiet --universal --python-version 3.11 --custom-compile-command "make lock" pyproject.toml
+
+.PHONY: test lint client lock
+
+test: $(VENV)/.ready
+	$(BIN)/pytest --numprocesses auto
+
+lint: $(VENV)/.ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The pinned Claude Code client. Without it, the tests that drive it are skipped.
+client:
+	cd .ci/client && npm install --no-package-lock --no-audit --no-fund
+
+# Keeps the versions that still fit; `make lock UPGRADE=--upgrade` takes the newest.
+lock:
+	$(COMPILE) $(UPGRADE) --output-file requirements.lock
+	$(COMPILE) $(UPGRADE) --extra dev --constraint requirements.lock --no-annotate --output-file requirements-dev.lock
+
+$(VENV)/.ready: requirements-dev.lock pyproject.toml
+ifneq ($(shell command -v uv),)
+	uv venv --quiet --allow-existing --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')" $(VENV)
+	uv pip install --quiet --python $(VENV) --requirement requirements-dev.lock --editable .
+else
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.lock --editable .
+endif
+	touch $@

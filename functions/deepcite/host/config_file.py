@@ -1,0 +1,38 @@
+"""Changing a JSON file that belongs to the user or to another program, and losing nothing in it."""
+
+import json
+import stat
+from pathlib import Path
+from typing import Any
+
+from deepcite.errors import DeepciteError
+from deepcite.files import json_text, read_text, write_text
+
+
+def load(path: Path) -> dict[str, Any]:
+    """Strict JSON only, since comments would be lost on writing. A missing or blank file is an empty object."""
+    text = read_text(path) if path.exists() else ""
+    try:
+        value = json.loads(text) if text.strip() else {}
+    except ValueError as error:
+        raise DeepciteError(f"{path} is not valid JSON ({error}), so it was left alone; mend it first") from error
+    if not isinstance(value, dict):
+        raise DeepciteError(f"{path} must hold one JSON object, in braces; it was left alone")
+    return value
+
+
+def save(path: Path, value: dict[str, Any]) -> None:
+    """Write through a link, as dotfile managers make them, and keep the mode: the file may hold keys."""
+    target = path.resolve()
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+    write_text(target, json_text(value))
+    if mode is not None:
+        target.chmod(mode)
+
+
+def save_or_remove(path: Path, value: dict[str, Any], *, ours: bool) -> None:
+    """Remove the file if we made it and nothing is left in it."""
+    if ours and not value:
+        path.unlink(missing_ok=True)
+    else:
+        save(path, value)

@@ -1,0 +1,77 @@
+"""Reads a Bash command line far enough to see what it runs and what it writes."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+
+_SEPARATORS = frozenset("();|&\n")
+_PROGRAMS = {"deepcite": [], "deepcite.exe": [], "research_run.py": ["run"]}
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of deepcite: its words without the shared options, such as ["run", "resume", "--run", "harbour"]."""
+
+    words: list[str]
+    agent_dir: str | None
+
+    def option(self, name: str) -> str | None:
+        return next((value for word, value in pairwise(self.words) if word == name), None)
+
+
+def simple_commands(line: str) -> list[list[str]]:
+    lexer = shlex.shlex(line.replace("\\\n", ""), posix=True, punctuation_chars="();<>|&\n")
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    try:
+        words = list(lexer)
+    except ValueError:  # A lone quote, as in the prose of a heredoc.
+        words = re.findall(r"[();|&\n]|[<>]+|[^\s();|&<>]+", re.sub(r"[\"'\\]", "", line))
+    commands: list[list[str]] = [[]]
+    for word in words:
+        if word and _SEPARATORS.issuperset(word):
+            commands.append([])
+        else:
+            commands[-1].append(word)
+    return [command for command in commands if command]
+
+
+def commands_in_folders(line: str, folder: Path) -> Iterator[tuple[Path, list[str]]]:
+    for command in simple_commands(line):
+        if command[0] == "cd":
+            folder = folder / command[-1]
+        else:
+            yield folder, command
+
+
+def deepcite_call(command: list[str]) -> Call | None:
+    """Whatever stands before the program is passed over: `python3 -m`, `env X=1`, `uv run`."""
+    for index, word in enumerate(command):
+        if (implied := _PROGRAMS.get(program_name(word))) is not None:
+            return _without_shared_options([*implied, *command[index + 1 :]])
+    return None
+
+
+def _without_shared_options(given: list[str]) -> Call:
+    words, agent_dir = [], None
+    parts = (part for word in given for part in (word.split("=", 1) if word.startswith("--") else [word]))
+    for word in parts:
+        if word == "--agent-dir":
+            agent_dir = next(parts, None)
+        elif word not in ("--json", "--text"):
+            words.append(word)
+    return Call(words, agent_dir)
+
+
+def program_name(word: str) -> str:
+    return PurePosixPath(word.replace("\\", "/")).name.lower()
+
+
+def written_paths(command: list[str]) -> Iterator[str]:
+    """The targets of the usual ways to edit from a shell. The seals catch the others afterwards."""
+    yield from (target for word, target in pairwise(command) if word in (">", ">>", "&>", "&>>", ">|"))
+    program = program_name(command[0])
+    if program == "tee" or (program == "sed" and any(word.startswith(("-i", "--in-place")) for word in command)):
+        yield from (word for word in command[1:] if not word.startswith("-"))

@@ -1,0 +1,57 @@
+"""The permission rules that let a run go through Claude Code without prompts."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from deepcite.errors import DeepciteError
+
+Rules = Mapping[str, Sequence[str]]
+
+_RUN_COMMANDS = ("run", "sources", "search", "topic", "analyse", "gate", "graph")
+RULES: Rules = {
+    "allow": (
+        "Skill(deepcite)",
+        "Skill(deepcite:deepcite)",
+        "Bash(deepcite enable --check)",
+        "Bash(deepcite enable --check --json)",
+        *(f"Bash(deepcite {command} *)" for command in _RUN_COMMANDS),
+        # From the root, because a relative pattern stops matching once the session changes folder.
+        "Read(//**/.agent/research/**)",
+        "Edit(//**/.agent/research/**)",
+        "WebSearch",
+        "WebFetch",
+    ),
+    "ask": ("Bash(deepcite override *)",),
+}
+
+
+def listed(settings: Mapping[str, Any], path: Path) -> dict[str, list[str]]:
+    """The rules in the settings that were read from `path`."""
+    permissions = settings.get("permissions") or {}
+    if isinstance(permissions, dict):
+        rules = {kind: permissions.get(kind) or [] for kind in RULES}
+        if all(isinstance(entries, list) for entries in rules.values()):
+            return rules
+    raise DeepciteError(f"permissions in {path} must be an object, with lists under allow and ask; it was left alone")
+
+
+def without(rules: Rules, others: Rules) -> dict[str, list[str]]:
+    return {kind: [rule for rule in rules.get(kind, ()) if rule not in others.get(kind, ())] for kind in RULES}
+
+
+def joined(rules: Rules, others: Rules) -> dict[str, list[str]]:
+    new = without(others, rules)
+    return {kind: [*rules.get(kind, ()), *new[kind]] for kind in RULES}
+
+
+def with_rules(settings: Mapping[str, Any], rules: Rules) -> dict[str, Any]:
+    """The settings with these rules in place of theirs. A list that has become empty goes."""
+    permissions = dict(settings.get("permissions") or {})
+    for kind, entries in rules.items():
+        if entries:
+            permissions[kind] = list(entries)
+        elif permissions.get(kind):
+            del permissions[kind]
+    updated = {**settings, "permissions": permissions}
+    return updated if permissions else {key: value for key, value in updated.items() if key != "permissions"}

@@ -1,0 +1,145 @@
+"""Finds an interpreter that has deepcite's dependencies, and hands over to it.
+
+Any `python3` runs this before every command. So it uses os.path, which is loaded already, and syntax that Python 3.6
+reads, to be able to say that 3.6 is too old.
+"""
+
+import os
+import sys
+import zlib
+
+OLDEST_PYTHON = (3, 11)
+FUNCTIONS = os.path.dirname(os.path.realpath(__file__))
+ROOT = os.path.dirname(FUNCTIONS)
+LOCK_FILE = os.path.join(ROOT, "requirements.lock")
+RUNTIME = os.path.join(ROOT, ".runtime")
+# In a wheel this file is site-packages/deepcite/skill/functions/launcher.py.
+IN_WHEEL = not os.path.isdir(os.path.join(FUNCTIONS, "deepcite"))
+IMPORT_PATH = os.path.dirname(os.path.dirname(ROOT)) if IN_WHEEL else FUNCTIONS
+EXIT_ERROR, EXIT_INTERRUPTED = 2, 130
+
+
+def run_command(arguments: "list[str]") -> None:
+    try:
+        _hand_over(_ready_interpreter() or _build_environment(arguments), [os.path.realpath(__file__), *arguments])
+    except OSError as error:
+        _fail(f"cannot start: {error}", arguments)
+    except KeyboardInterrupt:
+        _fail("interrupted during set-up; the next command starts it again", arguments, EXIT_INTERRUPTED)
+
+
+def run_script(*command: str) -> None:
+    given = sys.argv[1:]
+    as_given = {"--text", "--json", "--help", "-h"}.intersection(given)
+    run_command([*command, *(word for word in given if word != "--text"), *([] if as_given else ["--json"])])
+
+
+def run_hook() -> None:
+    """A hook never waits for a build: until a run is active it needs only the standard library."""
+    _hand_over(_ready_interpreter() or sys.executable, ["-P", "-m", "deepcite.host.hooks"])
+
+
+def _ready_interpreter() -> "str | None":
+    named = os.environ.get("DEEPCITE_PYTHON")
+    if named:
+        return os.path.expanduser(named)
+    if IN_WHEEL:
+        return _wheel_interpreter()
+    candidates = [_python_in(folder) for folder in _environment_folders()] + [_installing_interpreter()]
+    return next(filter(os.path.exists, candidates), None)
+
+
+def _environment_folders() -> "list[str]":
+    """Beside the code, where any user finds it, else in the user's cache. A changed lock file gives a new name."""
+    with open(LOCK_FILE, "rb") as lock:
+        name = f"{sys.platform}-{zlib.crc32(lock.read()):08x}"
+    return [os.path.join(RUNTIME, name), os.path.join(_cache(), "environments", name)]
+
+
+def _cache() -> str:
+    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "deepcite")
+
+
+def _python_in(folder: str) -> str:
+    return os.path.join(folder, "Scripts", "python.exe") if os.name == "nt" else os.path.join(folder, "bin", "python")
+
+
+def _installing_interpreter() -> str:
+    """`deepcite install` notes its own interpreter in the copy that it makes, which saves a second environment."""
+    try:
+        with open(os.path.join(RUNTIME, "interpreter"), "rb") as note:
+            return os.fsdecode(note.read())
+    except OSError:
+        return ""
+
+
+def _wheel_interpreter() -> str:
+    folder = IMPORT_PATH
+    for _ in ("site-packages", "python3.x", "lib"):
+        folder = os.path.dirname(folder)
+        if os.path.exists(os.path.join(folder, "pyvenv.cfg")):
+            return _python_in(folder)
+    return sys.executable
+
+
+def _build_environment(arguments: "list[str]") -> str:
+    _require_recent_python(arguments)
+    from pathlib import Path
+
+    from deepcite.errors import DeepciteError
+    from deepcite.host.environment import build
+
+    try:
+        python = build([Path(folder) for folder in _environment_folders()], Path(LOCK_FILE))
+    except DeepciteError as error:
+        _fail(str(error), arguments)
+    return str(python)
+
+
+def _hand_over(python: str, arguments: "list[str]") -> None:
+    # In the environment, so that deepcite's own worker processes find the package too.
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [IMPORT_PATH, os.environ.get("PYTHONPATH")]))
+    if not os.access(FUNCTIONS, os.W_OK):
+        # A read-only checkout would be compiled again for every command.
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", os.path.join(_cache(), "bytecode"))
+    try:
+        if os.name == "nt":  # There, exec returns to the shell before the new process ends.
+            import subprocess
+
+            sys.exit(subprocess.call([python, *arguments]))
+        os.execvp(python, [python, *arguments])
+    except OSError as error:
+        raise OSError(f"{python} does not run ({error.strerror}); DEEPCITE_PYTHON names the interpreter") from error
+
+
+def _require_recent_python(arguments: "list[str]") -> None:
+    if sys.version_info < OLDEST_PYTHON:
+        _fail(
+            f"Python 3.11 or newer is needed, and {sys.executable} is {sys.version.split()[0]}. Run this once with a "
+            f"newer one, as in `python3.12 {os.path.join(ROOT, 'bin', 'deepcite')} doctor`; after that any will do",
+            arguments,
+        )
+
+
+def _fail(message: str, arguments: "list[str]", code: int = EXIT_ERROR) -> None:
+    if "--json" in arguments:
+        import json
+
+        print(json.dumps({"error": message}))
+    else:
+        print(f"deepcite: {message}", file=sys.stderr)
+    sys.exit(code)
+
+
+def _run_here(arguments: "list[str]") -> None:
+    _require_recent_python(arguments)
+    try:
+        from deepcite.cli.main import console
+    except ModuleNotFoundError as error:
+        fix = f"install {LOCK_FILE} there, or unset DEEPCITE_PYTHON and delete {RUNTIME}"
+        _fail(f"{sys.executable} lacks {error.name}: {fix}", arguments)
+    console(arguments)
+
+
+if __name__ == "__main__":
+    _run_here(sys.argv[1:])

@@ -1,0 +1,7 @@
+#!/usr/bin/env python3
+"""`deepcite sources ...`, printing JSON unless --text is given."""
+
+from launcher import run_script
+
+if __name__ == "__main__":
+    run_script("sources")
