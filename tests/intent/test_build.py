@@ -84,6 +84,12 @@ def test_hopeless_required_fields_are_refused_together():
     ]
 
 
+def test_a_missing_required_field_is_refused():
+    with pytest.raises(Refusal) as refusal:
+        build(research_query="")
+    assert "'research_query' is a required property" in refusal.value.problems[0].message
+
+
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["url", "year", "end_date"]), inner),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from deepcite.intent.model import Intent, TargetPaper
-from deepcite.intent.normalise import LISTS, REQUIRED, distinct, is_backwards, normalise
+from deepcite.intent.normalise import LISTS, distinct, is_backwards, normalise
 from deepcite.intent.reader.question import Reading, bans_site, read_question
 from deepcite.intent.rules import SourceRules
 from deepcite.intent.titles import title_key
@@ -22,7 +22,7 @@ def build_intent(question: str, model_intent: Fields | None, flags: Mapping[str,
     reading = read_question(question)
     fields, warnings = dict(reading.fields), list(reading.warnings)
     if model_intent is not None:
-        model, dropped = normalise(model_intent, {name: fields[name] for name in REQUIRED})
+        model, dropped = normalise(model_intent)
         warnings += dropped
         fields = _with_reading(model, reading)
         _spare_hosts(fields, question, flags, warnings)

@@ -103,7 +103,8 @@ class Intent:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Intent":
         """Read normalised fields. What a model wrote goes through `build_intent` instead."""
-        values = {name: tuple(value) if isinstance(value, list) else value for name, value in _known(cls, data).items()}
+        values = _known(cls, data)
+        values.update({name: tuple(value) for name, value in values.items() if isinstance(value, list)})
         for name in ("source_date_scope", "content_date_scope"):
             ends = _known(DateScope, values.get(name, {}))
             values[name] = DateScope(**ends) if ends else None

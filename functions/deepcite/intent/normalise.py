@@ -58,12 +58,12 @@ _PAPER: dict[str, Repair] = {
 }
 
 
-def normalise(written: Any, defaults: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The fields that hold something, and a warning for each thing dropped. `defaults` fill absent required fields."""
+def normalise(written: Any) -> tuple[dict[str, Any], list[str]]:
+    """The fields that hold something, and a warning for each thing dropped."""
     if not isinstance(written, dict):
         raise Refusal("the intent must be a JSON object with research_query, language and needs_clarification")
     given = _present(written)
-    fields = {**defaults, **_required(given)}
+    fields = _required(given)
     warnings: list[str] = []
     for name, value in given.items():
         if name not in REQUIRED and (repaired := _optional(name, value, warnings)) not in (None, [], {}):

@@ -15,7 +15,8 @@ _POINT = re.compile(
     rf"(?:\b(?:(?P<day_first>\d\d?)(?:st|nd|rd|th)? )?(?P<name>{_MONTH})\.?(?: (?P<day>\d\d?)(?:st|nd|rd|th)?)?,? )?"
     r"(?<![\w$€£¥])(?<!\d\.)(?P<year>1[5-9]\d\d|20\d\d|2100)(?![\w%]|[.,]\d| ?(?:words|characters|[字个人元名次]))"
     r"(?:[-/](?P<iso_month>0\d|1[0-2])(?:[-/](?P<iso_day>\d\d))?(?!\d))?"
-    r"(?: ?年(?: ?(?P<zh_month>\d\d?) ?月份?(?: ?(?P<zh_day>\d\d?) ?[日号])?|第?(?P<zh_q>[一二三四1-4])季度|(?P<zh_half>[上下])半年)?"
+    r"(?: ?年(?: ?(?P<zh_month>\d\d?) ?月份?(?: ?(?P<zh_day>\d\d?) ?[日号])?"
+    r"|第?(?P<zh_q>[一二三四1-4])季度|(?P<zh_half>[上下])半年)?"
     rf"(?P<zh_part>{cue('early').pattern}|{cue('middle').pattern}|{cue('late').pattern})?)?",
     re.IGNORECASE | re.ASCII,
 )

@@ -7,6 +7,7 @@ the line that introduces it.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from deepcite.intent.reader.mentions import MASK, Mention, statements
@@ -23,6 +24,8 @@ _CUES: dict[str, Stance] = {
     "prefer": "prefer",
     "want": "want",
 }
+_MAX_OBJECT_CHARS = 40
+_MAX_REMARK_CHARS = 60
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ def _is_described(text: str, start: int, found: Cue) -> bool:
 
 def _governing(text: str, start: int, end: int) -> Cue | None:
     governing: Cue | None = None
-    for found in _cues(text, start, end):
+    for found in (each for each in _cues(text) if start <= each.start and each.end <= end):
         after_ban = governing is not None and governing.stance == "ban"
         if not _reaches(found, text[found.end : end]):
             continue
@@ -114,19 +117,14 @@ def _governing(text: str, start: int, end: int) -> Cue | None:
     return governing
 
 
-def _cues(text: str, start: int, end: int) -> Iterator[Cue]:
-    # Some cues look ahead at the mention, so the search takes in its first character.
-    found = [
-        Cue(name, stance, *match.span())
-        for name, stance in _CUES.items()
-        for match in cue(name).finditer(text, start, min(end + 1, len(text)))
-        if match.end() <= end
-    ]
-    position = start
+@lru_cache(maxsize=1)
+def _cues(text: str) -> tuple[Cue, ...]:
+    found = [Cue(name, stance, *match.span()) for name, stance in _CUES.items() for match in cue(name).finditer(text)]
+    kept: list[Cue] = []
     for each in sorted(found, key=lambda each: each.start):
-        if each.start >= position:
-            position = each.end
-            yield each
+        if not kept or each.start >= kept[-1].end:
+            kept.append(each)
+    return tuple(kept)
 
 
 def _reaches(found: Cue, gap: str) -> bool:
@@ -139,7 +137,9 @@ def _reaches(found: Cue, gap: str) -> bool:
     if cue("only_filler").match(re.sub(r"\b[A-Z][\w'’.]*|\bet al\b", "", first_object, flags=re.ASCII)):
         return True
     noun = cue("source_noun").search(first_object)
-    return bool(noun and not cue("breaks_object").search(first_object[: noun.start()]) and noun.start() < 40)
+    return bool(
+        noun and not cue("breaks_object").search(first_object[: noun.start()]) and noun.start() < _MAX_OBJECT_CHARS
+    )
 
 
 def _with_afterthought(ruling: Ruling, text: str, statement: tuple[int, int], following: str) -> Ruling:
@@ -162,7 +162,7 @@ def _with_afterthought(ruling: Ruling, text: str, statement: tuple[int, int], fo
 
 def _speaks_of_mention(between: str, ruling: Ruling) -> bool:
     if MASK not in between:
-        return len(between) < 60
+        return len(between) < _MAX_REMARK_CHARS
     # In "use A, B is off limits" the verdict is on B alone; in "A and B are off limits", on both.
     others = between.rpartition(MASK)[0]
     return ruling.stance is None and bool(cue("only_filler").match(others))

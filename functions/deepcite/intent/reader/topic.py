@@ -22,8 +22,9 @@ def topic_of(question: str, text: str, instructions: Iterable[Span]) -> str:
         characters[start:end] = _CUT * len(characters[start:end])
     topic = ""
     for sentence, opens_paragraph in _sentences("".join(characters), text):
-        has_enough = word_count(topic) >= _ENOUGH_WORDS
-        if has_enough and (opens_paragraph or len(topic) + len(sentence) >= MAX_QUERY_CHARS):
+        words = word_count(topic)
+        is_full = words >= _ENOUGH_WORDS and len(topic) + len(sentence) >= MAX_QUERY_CHARS
+        if is_full or (opens_paragraph and words > 1 and not topic.endswith((":", "："))):
             break
         topic += sentence if not topic or topic[-1] in "。！？；" else f" {sentence}"
     return _shortened(topic.rstrip(";；:： ") or " ".join(question.split()))
