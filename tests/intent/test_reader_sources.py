@@ -46,6 +46,8 @@ def read(question):
         "{bad}: do not use. No citing {worse} either. I can't open {good}, so summarise it.",
         "Here is one I don't want included: {bad}. Anything but {worse}. Is there no evidence in {good} for it?",
         "请勿将{bad}作为来源。以下链接不得使用：\n{worse}\n以下链接必须阅读：\n{good}",
+        "Under no circumstances should you summarise or cite {bad} or {worse} when writing about {good}.",
+        "Do not use this article.\n\nTides of the North Sea\n{bad}\n{worse}\nBackground is at {good}",
         "请参考{good}，不要引用{bad}和{worse}。",
         "禁止访问以下链接：{bad}、{worse}。请阅读{good}。",
         "不要看{bad}，也别用{worse}，请参考{good}的内容",
@@ -107,6 +109,7 @@ def test_identifiers_are_wanted_or_forbidden_as_urls_are():
     [
         ('Do not cite the paper "Why Tides Don\'t Stop" by Lee.', ("Why Tides Don't Stop",)),
         ("Ignore the article titled Tides of the North Sea ({bad}).", ("Tides of the North Sea",)),
+        ("Do not read this article: Tides of the North Sea, {bad}", ("Tides of the North Sea",)),
         ("不要引用《潮汐能的发展》这篇文章。", ("潮汐能的发展",)),
         (
             """Never view this: {{'title': "Moon's Pull", 'authors': ["Al O'Neil Jr."], 'urls': []}}.""",

@@ -27,7 +27,7 @@ _KEYED_TITLE = re.compile(
 )
 _QUOTED = re.compile(
     r"""“([^“”\n]+)”|"([^"\n]+)"|《([^《》\n]+)》|「([^「」\n]+)」|(?<!\w)['‘]((?:[^'‘’\n]|['’](?=\w))+)['’](?!\w)"""
-    r"|\b(?:titled|entitled) ([A-Z][^\n(.,]+?)(?= by | at |\s*[(.,\n]|$)"
+    r"|\b(?:titled|entitled|article:|paper:) (?!DOI|PMID)([A-Z][^\n(.,]+?)(?= by | at |\s*[(.,\n]|$)"
 )
 _BARE_ADDRESS = re.compile(
     r"(?<![\w@./-])(?P<host>(?:\*?\.)?(?:[\w-]+\.)+(?P<ending>[a-z]+)|\*?\.(?:gov|edu|org|mil|int)|(?:\d{1,3}\.){3}\d{1,3})"

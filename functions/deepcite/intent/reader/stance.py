@@ -74,7 +74,8 @@ def _continues_list(text: str, start: int, end: int) -> bool:
     introduced = text[:start].rstrip("* \n\t").endswith((":", "："))
     line = text[text.rfind("\n", 0, start) + 1 : end]
     is_entry = cue("continues_list").match(line) or cue("continues_list").match(statement)
-    return bool(introduced or is_entry or cue("only_filler").match(statement))
+    is_caption = MASK not in line and line == statement and statement[-1:].isalnum()
+    return bool(introduced or is_entry or is_caption or cue("only_filler").match(statement))
 
 
 def _ruling(text: str, mention: Mention, carried: Cue | None, start: int) -> Ruling:

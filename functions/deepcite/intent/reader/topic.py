@@ -22,9 +22,9 @@ def topic_of(question: str, text: str, instructions: Iterable[Span]) -> str:
         characters[start:end] = _CUT * len(characters[start:end])
     topic = ""
     for sentence, opens_paragraph in _sentences("".join(characters), text):
-        words = word_count(topic)
-        is_full = words >= _ENOUGH_WORDS and len(topic) + len(sentence) >= MAX_QUERY_CHARS
-        if is_full or (opens_paragraph and words > 1 and not topic.endswith((":", "："))):
+        opens_list = topic and cue("list_entry").match(sentence) and topic[-1] not in ":："
+        overflows = len(topic) + len(sentence) >= MAX_QUERY_CHARS
+        if opens_list or (word_count(topic) >= _ENOUGH_WORDS and (opens_paragraph or overflows)):
             break
         topic += sentence if not topic or topic[-1] in "。！？；" else f" {sentence}"
     return _shortened(topic.rstrip(";；:： ") or " ".join(question.split()))
@@ -50,8 +50,7 @@ def _sentences(question: str, text: str) -> Iterator[tuple[str, bool]]:
         if not first and cue("about_the_answer").search(sentence):
             continue
         if _says_something(sentence):
-            opens_list = cue("list_entry").match(text, start) and text[previous_end - 1] not in ":："
-            yield sentence, bool(opens_list and not first) or "\n\n" in text[previous_end:start]
+            yield sentence, "\n\n" in text[previous_end:start]
             previous_end, first = end, False
 
 
