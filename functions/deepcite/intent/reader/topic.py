@@ -22,7 +22,7 @@ def topic_of(question: str, text: str, instructions: Iterable[Span]) -> str:
         characters[start:end] = _CUT * len(characters[start:end])
     topic = ""
     for sentence, opens_paragraph in _sentences("".join(characters), text):
-        opens_list = topic and cue("list_entry").match(sentence) and topic[-1] not in ":："
+        opens_list = topic and cue("list_entry").match(sentence) and not re.search("[:：]", topic)
         overflows = len(topic) + len(sentence) >= MAX_QUERY_CHARS
         if opens_list or (word_count(topic) >= _ENOUGH_WORDS and (opens_paragraph or overflows)):
             break
