@@ -38,7 +38,7 @@ def spanned_table(rows: Sequence[Sequence[Cell]], header_rows: int) -> str:
     """A spanning value is repeated in each place it covers, and stacked header rows merge into one."""
     grid = _fill(rows)
     width = max(map(len, grid), default=0)
-    titles = []
+    titles: list[str] = []
     while len(grid) > len(titles) + 1 and width > 1 and _is_title(rows[len(titles)]):
         titles.append(rows[len(titles)][0].text)
     header_rows = max(1, header_rows - len(titles)) if header_rows else 0

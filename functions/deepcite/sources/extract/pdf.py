@@ -87,7 +87,7 @@ def _words(layer: pdfium.PdfTextPage) -> Iterator[Word]:
 
 def _printed_doi(first_page: list[Line]) -> str | None:
     """A DOI that stands by itself on the first page, above any list of references."""
-    found = set()
+    found: set[str | None] = set()
     for line in first_page:
         if _REFERENCES.match(line.text):
             break

@@ -1,149 +1,123 @@
-"""Find a page's own content among its menus, banners and teasers.
+"""Find a page's own content.
 
-Furniture goes first, known by tag, role or name. Then the element is chosen whose prose most outweighs its links,
-and lists of links inside it are dropped. Each step leans towards keeping text: clutter is cheaper than a lost fact.
+The site's furniture goes first. Then the smallest element is chosen that still holds nearly all the prose, and
+lists of links inside it are dropped. Each step leans towards keeping text: clutter is cheaper than a lost fact.
 """
 
-import json
-import re
-from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
-
+from deepcite.sources.extract.characters import printable
+from deepcite.sources.extract.html.furniture import drop_furniture, drop_labelled
 from deepcite.sources.extract.html.tags import BLOCKS, HEADINGS
-from deepcite.sources.extract.trees import Element, replace_with_text, tag_of, text_of
+from deepcite.sources.extract.html.weights import PROSE_CHARS, Weight, Weights, weigh
+from deepcite.sources.extract.trees import Element, nearest, replace_with_text, text_of
 
-_WORDS = {
-    kind: frozenset(words)
-    for kind, words in json.loads(Path(__file__).with_name("clutter.json").read_text(encoding="utf-8")).items()
-}
-_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_FURNITURE_TAGS = frozenset({"nav", "footer", "aside", "button", "dialog"})
-_WHOLE = HEADINGS | {"p", "pre", "table", "tbody", "tr", "ul", "ol", "li", "dl", "dd", "blockquote"}
+_READ_WHOLE = HEADINGS | {"p", "pre", "table", "tbody", "tr", "ul", "ol", "li", "dl", "dd", "blockquote"}
 
-PROSE_CHARS = 60  # A block this long reads as prose; a shorter one may as well be a label.
-MAX_FURNITURE_SHARE = 0.5  # An element with more of the page's prose is content, whatever it is called.
-MAIN_SHARE = 0.3
-KEEP_SHARE = 0.85
-LINK_SHARE = 0.75
-
-
-@dataclass(slots=True)
-class _Weight:
-    """Counts of characters in an element and all it holds."""
-
-    text: int = 0
-    links: int = 0
-    prose: int = 0
-    loose: int = 0  # unlinked text that no block has claimed yet
+# The share of the prose that an element needs to be taken for the content, if it is…
+MAIN_SHARE = 0.3  # declared as main,
+ARTICLE_SHARE = 0.5  # the only article, or flanked by links,
+KEEP_SHARE = 0.85  # or any other.
+# The share of an element's text that is in links, if it is…
+FLANK_LINKS = 0.25  # what flanks the content,
+INDEX_LINKS = 0.3  # an index, whose links are its content,
+LIST_LINKS = 0.75  # or a list of links.
+MAX_CARD_CHARS = 1000
+MAX_OPENING_POST_CHARS = 2500
 
 
 def main_content(root: Element) -> Element:
     """The element that holds the content. The tree is pruned in place."""
-    weights = _weigh(root)
-    _drop_furniture(root, weights)
-    weights = _weigh(root)
-    content = _narrow(_declared_main(root, weights), weights)
+    comments = drop_furniture(root, weigh(root))
+    weights = weigh(root)
+    discussion = _is_discussion(root, comments, weights)
+    if comments and not discussion:
+        for element in comments:
+            replace_with_text(element, " ")
+        weights = weigh(root)
+    content = _declared_main(root, weights)
+    content = _narrow(content if discussion else _lone_article(content, weights), weights)
+    drop_labelled(content, weights)
+    _drop_repeated_cards(content, weights)
     _drop_link_lists(content, weights)
     _restore_headline(root, content)
     return content
 
 
-def _weigh(root: Element) -> dict[Element, _Weight]:
-    weights: dict[Element, _Weight] = {}
-    for element in reversed(list(root.iter())):
-        text = loose = _length(element.text)
-        links = prose = 0
-        for child in element:
-            weight, tail = weights[child], _length(child.tail)
-            text += weight.text + tail
-            loose += weight.loose + tail
-            links += weight.links
-            prose += weight.prose
-        tag = element.tag
-        if tag == "a" and element.get("href") is not None:
-            links, prose, loose = text, 0, 0
-        elif tag in BLOCKS:
-            prose += loose if loose >= PROSE_CHARS or tag in ("pre", "td", "th") else loose // 3
-            loose = 0
-        weights[element] = _Weight(text, links, prose, loose)
-    return weights
+def _is_discussion(root: Element, comments: list[Element], weights: Weights) -> bool:
+    """Under a short opening post, or one that they dwarf, the replies are what the page has to say."""
+    replies = sum(weights[element].prose for element in comments)
+    opening = weights[root].prose - replies
+    return replies > opening * (0.5 if opening < MAX_OPENING_POST_CHARS else 3)
 
 
-def _length(text: str | None) -> int:
-    """In bytes, so that an ideograph counts for about as much as it says."""
-    return len(" ".join(text.split()).encode()) if text and not text.isspace() else 0
-
-
-def _drop_furniture(root: Element, weights: dict[Element, _Weight]) -> None:
-    total = weights[root].prose
-    stack = [(root, False)]
-    while stack:
-        element, in_article = stack.pop()
-        weight, tag = weights[element], element.tag
-        if not weight.text or tag in ("pre", "code"):
-            continue
-        if _is_furniture(element, in_article) and not _is_content(element, weight, total):
-            replace_with_text(element, " ")
-        else:
-            stack += ((child, in_article or tag in ("article", "main", "section", "blockquote")) for child in element)
-
-
-def _is_furniture(element: Element, in_article: bool) -> bool:
-    tag, classes = tag_of(element), element.get("class", "")
-    if tag in ("html", "body", "main", "td", "th", "tr") or tag in HEADINGS:
-        return False
-    if re.search("footnote|admonition|callout|note", classes) and tag == "aside":
-        return False
-    if tag in _FURNITURE_TAGS or element.get("role") in _WORDS["roles"] or (tag == "header" and not in_article):
-        return True
-    return tag in BLOCKS and (_named_furniture(classes) or _named_furniture(_label_id(element)))
-
-
-def _label_id(element: Element) -> str:
-    """Manuals name a section after its heading, so "cookie-objects" says nothing about its part in the page."""
-    if element.tag in ("section", "dt") or "sect" in element.get("class", ""):
-        return ""
-    return element.get("id", "")
-
-
-@lru_cache(maxsize=4096)
-def _named_furniture(names: str) -> bool:
-    for name in names.split():
-        parts = {part.lower() for part in _NAME_PART.findall(name)}
-        if parts & (_WORDS["names"] | _WORDS["comments"]) and not parts & _WORDS["states"] and "[" not in name:
-            return True
-    return False
-
-
-def _is_content(element: Element, weight: _Weight, total: int) -> bool:
-    if element.tag == "button":
-        parent = element.getparent()
-        return element.get("aria-expanded") is not None or (parent is not None and parent.tag in HEADINGS)
-    if element.tag in ("nav", "footer") and weight.prose < total * 0.9:
-        return False
-    return weight.prose > total * MAX_FURNITURE_SHARE or element.find(".//main") is not None
-
-
-def _declared_main(root: Element, weights: dict[Element, _Weight]) -> Element:
-    declared: list[Element] = root.xpath("//main | //*[@role='main']")
+def _declared_main(root: Element, weights: Weights) -> Element:
+    declared: list[Element] = root.xpath("//main | //@role[. = 'main']/..")
     best = max(declared, key=lambda element: weights[element].prose, default=root)
     return best if weights[best].prose > weights[root].prose * MAIN_SHARE else root
 
 
-def _narrow(element: Element, weights: dict[Element, _Weight]) -> Element:
-    """Step into a child for as long as that loses next to no prose."""
-    total = weights[element].prose
+def _lone_article(main: Element, weights: Weights) -> Element:
+    """The article, if one stands out. Several of a kind are the posts of a thread or the entries of a list."""
+    articles = sorted(nearest(main, "article"), key=lambda article: -weights[article].prose)
+    sizes = [*(weights[article].prose for article in articles), 0, 0]
+    if sizes[0] <= weights[main].prose * ARTICLE_SHARE or sizes[0] < sizes[1] * 3:
+        return main
+    twins = any(other.get("class") == articles[0].get("class") for other in articles[1:])
+    return main if twins else articles[0]
+
+
+def _narrow(content: Element, weights: Weights) -> Element:
+    """Step into a child for as long as that loses next to no prose, or only what flanks the text with links."""
+    total, element = weights[content].prose, content
     while len(element):
         child = max(element, key=lambda candidate: weights[candidate].prose)
-        if child.tag in _WHOLE or weights[child].prose <= total * KEEP_SHARE:
+        if (
+            child.tag in _READ_WHOLE
+            or weights[child].prose <= total * ARTICLE_SHARE
+            or _has_text_beside(child, weights)
+        ):
+            break
+        if weights[child].prose <= total * KEEP_SHARE and not _flanked_by_links(weights[child], weights[element]):
             break
         element = child
     return element
 
 
-def _drop_link_lists(content: Element, weights: dict[Element, _Weight]) -> None:
-    if weights[content].links > weights[content].text * 0.5:  # An index: its links are its content.
+def _has_text_beside(child: Element, weights: Weights) -> bool:
+    """A paragraph, table or section next to the main block belongs to it, however small it is by comparison."""
+    return any(
+        (other.tag in ("p", "pre", "table", "dl", "section", "h2") or _are_twins(other, child))
+        and weights[other].links * 4 < weights[other].text
+        and (other.tag != "p" or weights[other].text >= PROSE_CHARS)
+        for other in (*child.itersiblings(), *child.itersiblings(preceding=True))
+    )
+
+
+def _are_twins(one: Element, other: Element) -> bool:
+    return one.tag == other.tag and one.get("class") == other.get("class", "")
+
+
+def _flanked_by_links(inner: Weight, outer: Weight) -> bool:
+    return inner.links < inner.text * 0.15 and outer.links - inner.links > (outer.text - inner.text) * FLANK_LINKS
+
+
+def _drop_repeated_cards(content: Element, weights: Weights) -> None:
+    """Pages repeat illustrated cards for other screen sizes and for carousels. Other repetition is the author's."""
+    seen: set[str] = set()
+    stack = list(reversed(content))
+    while stack:
+        element = stack.pop()
+        if weights[element].text < PROSE_CHARS or element.tag in ("table", "pre", "p"):
+            continue
+        if len(element) > 1 and weights[element].text < MAX_CARD_CHARS and element.find(".//img") is not None:
+            if (text := text_of(element)) in seen:
+                replace_with_text(element, " ")
+            seen.add(text)
+        else:
+            stack += reversed(element)
+
+
+def _drop_link_lists(content: Element, weights: Weights) -> None:
+    if weights[content].links > weights[content].text * INDEX_LINKS:
         return
     stack = list(content)
     while stack:
@@ -151,14 +125,21 @@ def _drop_link_lists(content: Element, weights: dict[Element, _Weight]) -> None:
         weight = weights[element]
         if element.tag in ("table", "pre", "p", "li", "dl") or element.tag in HEADINGS or not weight.links:
             continue
-        if element.tag in BLOCKS and weight.links > weight.text * LINK_SHARE and element.find(".//h1") is None:
+        if element.tag in BLOCKS and weight.links > weight.text * LIST_LINKS and not _is_authored(element):
             replace_with_text(element, " ")
         else:
             stack += element
 
 
+def _is_authored(links: Element) -> bool:
+    """The headline, a list of API names, or a list that a sentence introduces."""
+    previous = links.getprevious()
+    introduced = previous is not None and previous.tag == "p" and text_of(previous).endswith((":", "："))
+    return introduced or next(links.iter("h1", "code"), None) is not None
+
+
 def _restore_headline(root: Element, content: Element) -> None:
-    if content.find(".//h1") is None and (headline := text_of(root.find(".//h1"))):
-        heading = content.makeelement("h1")
-        heading.text, heading.tail, content.text = headline, content.text, None
-        content.insert(0, heading)
+    if content.find(".//h1") is None and (headline := root.find(".//h1")) is not None and text_of(headline):
+        if content not in headline.iter():
+            headline.tail, content.text = printable(content.text or ""), None
+            content.insert(0, headline)

@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from deepcite.sources.extract.characters import printable
 from deepcite.sources.extract.trees import Element, replace_with_text, text_of
 
 _NOT_TEXT = (
@@ -30,6 +31,8 @@ _STYLE_AS_TAG = (
     (re.compile(r"vertical-align\s*:\s*sub"), "sub"),
 )
 _SIMPLE_SELECTOR = re.compile(r"(?:div|span|p)?([.#][\w-]+)")
+_PANEL = re.compile(r"accordion|\btab-?(?:pane|content)|\bfaq", re.IGNORECASE)
+_MIN_PAGE_CHARS = 1500
 _MAX_STYLESHEET_CHARS = 20_000  # Larger sheets belong to frameworks, whose rules scripts undo all the time.
 
 
@@ -38,9 +41,10 @@ def drop_hidden(root: Element) -> None:
     for formula in root.iterfind(".//script[@type='math/tex']"):
         replace_with_text(formula, f"${text_of(formula)}$")
     etree.strip_elements(root, *_NOT_TEXT, with_tail=False)
+    panels = {name for names in root.xpath("//*[@aria-expanded]/@aria-controls") for name in names.split()}
     for element in root.xpath("//*[@class or @style or @hidden or @id or @aria-hidden or self::dialog]"):
         style = element.get("style", "")
-        if _is_hidden(element, style, hidden_names) and not _can_be_shown(element):
+        if _is_hidden(element, style, hidden_names) and not _can_be_shown(element, panels):
             if element.tag in ("td", "th"):
                 element.clear(keep_tail=True)
             else:
@@ -71,11 +75,16 @@ def _style_hides(style: str, element: Element) -> bool:
     )
 
 
-def _can_be_shown(element: Element) -> bool:
-    """A tab's panel, a formula kept for screen readers, or a whole page that waits for its scripts."""
-    if element.tag in ("html", "body", "main") or element.get("role") == "tabpanel":
+def _can_be_shown(element: Element, panels: set[str]) -> bool:
+    """A panel that a click opens, a formula kept for screen readers, or a whole page that waits for its scripts."""
+    if element.tag in ("html", "body", "main") or element.get("role") in ("tabpanel", "region"):
         return True
-    return len(element) > 0 and (element[0].tag == "math" or element.find(".//main") is not None)
+    if element.get("id") in panels or _PANEL.search(element.get("class", "")):
+        return True
+    if not len(element):
+        return False
+    is_page = next(element.iter("main", "h1"), None) is not None and len(text_of(element)) > _MIN_PAGE_CHARS
+    return is_page or element[0].tag == "math"
 
 
 def _keep_meaning(element: Element, style: str) -> None:
@@ -83,7 +92,7 @@ def _keep_meaning(element: Element, style: str) -> None:
         if pattern.search(style) and (tag == "del" or element.tag == "span"):
             for holder in element.findall("td") if element.tag == "tr" else [element]:
                 wrapper = holder.makeelement(tag)
-                wrapper.text = holder.text if (holder.text or "").isprintable() else " ".join(holder.text.split())
+                wrapper.text = printable(holder.text or "")
                 holder.text = None
                 wrapper.extend(list(holder))
                 holder.append(wrapper)
@@ -91,7 +100,8 @@ def _keep_meaning(element: Element, style: str) -> None:
 
 def _hidden_by_stylesheet(root: Element) -> set[str]:
     """Names such as `.note` that the page's own styles hide, unconditionally and with no rule to show them again."""
-    hidden, shown = set(), set()
+    hidden: set[str] = set()
+    shown: set[str] = set()
     for sheet in root.iter("style"):
         css = sheet.text or ""
         if len(css) > _MAX_STYLESHEET_CHARS or sheet.get("media", "all") not in ("all", "screen"):

@@ -4,7 +4,7 @@ import re
 
 from deepcite.sources.extract import scripts
 from deepcite.sources.extract.characters import code_span, printable
-from deepcite.sources.extract.trees import Element, names_of, raw_text, replace_with_text, tag_of, text_of
+from deepcite.sources.extract.trees import Element, names_of, nearest, raw_text, replace_with_text, tag_of, text_of
 
 _NOTE_NAME = re.compile(r"foot-?note|end-?note|noteref|\bfn|\breference\b|\bcit(?:e|ation)|bibr", re.IGNORECASE)
 _NOTE_LABEL = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡])[\])]?")
@@ -22,13 +22,24 @@ def write_marks(root: Element) -> None:
         _write_script(element)
     for element in root.iter("q"):
         _surround(element, "“", "”")
-    for block in root.iter("pre"):
-        for element in block.iter("code", "tt", "kbd", "samp", "del", "s", "strike"):
-            element.set("data-written", "")
-    for element in list(root.iter("code", "tt", "kbd", "samp")):
+    for element in nearest(root, "pre", "code", "tt", "kbd", "samp"):
         _write_code(element)
-    for element in root.iter("del", "s", "strike"):
-        _strike(element)
+    for element in nearest(root, "pre", "del", "s", "strike"):
+        if element.tag != "pre":
+            _strike(element)
+    for element in root.iter("span", "a", "label", "button", "time", "small"):
+        _keep_apart(element)
+
+
+def _keep_apart(element: Element) -> None:
+    """Styles often set neighbours apart with no space between them; a price and a count must not fuse."""
+    following = None if element.tail else element.getnext()
+    if following is None or not (element.get("class") or element.tag != "span"):
+        return
+    last, first = raw_text(element)[-1:], raw_text(following)[:1]
+    fuses = last.isalnum() and (first.isupper() or first.isdecimal() or first in ("$", "€", "£"))
+    if fuses and not last.isupper() and next(element.iterancestors("pre"), None) is None:
+        element.tail = " "
 
 
 def _write_link(link: Element) -> None:
@@ -75,11 +86,9 @@ def _before(element: Element) -> str:
 
 
 def _write_code(element: Element) -> None:
-    if element.get("data-written") is not None or element.find(".//pre") is not None:
+    if next(element.iter("pre"), None) is not None:
         return
     raw = raw_text(element)
-    for inner in element.iter():
-        inner.set("data-written", "")
     if element.find(".//br") is not None or raw.strip().count("\n") > 1:
         element.tag = "pre"
     elif code := text_of(element):
@@ -88,10 +97,6 @@ def _write_code(element: Element) -> None:
 
 def _strike(element: Element) -> None:
     """Mark each paragraph's worth of text, since a Markdown strike cannot cross blocks."""
-    if element.get("data-written") is not None:
-        return
-    for inner in element.iter():
-        inner.set("data-written", "")
     if next(element.iter("p", "div", "li", "td", "br"), None) is None:
         struck = _struck(raw_text(element))
         element[:] = []

@@ -1,0 +1,51 @@
+"""How much text, link text and prose each element of a page holds."""
+
+from typing import NamedTuple
+
+from deepcite.sources.extract.html.tags import BLOCKS
+from deepcite.sources.extract.trees import Element
+
+PROSE_CHARS = 60  # A block this long reads as prose; a shorter one may as well be a label, and counts for less.
+LABEL_WORTH = 0.33
+CARD_WORTH = 0.5  # A link around whole paragraphs is a card, and says more than where it leads.
+TITLE_WORTH = 0.3  # So does a link as long as a headline.
+TITLE_CHARS = 25
+
+
+class Weight(NamedTuple):
+    """Counts of characters in an element and all it holds."""
+
+    text: int
+    links: int
+    prose: float
+    loose: int  # unlinked text that no block has claimed yet
+
+
+Weights = dict[Element, Weight]
+
+
+def weigh(root: Element) -> Weights:
+    weights: Weights = {}
+    for element in reversed(list(root.iter())):
+        text = loose = _length(element.text)
+        links, prose = 0, 0.0
+        for child in element:
+            weight, tail = weights[child], _length(child.tail)
+            text += weight.text + tail
+            loose += weight.loose + tail
+            links += weight.links
+            prose += weight.prose
+        tag = element.tag
+        if tag == "a" and element.get("href") is not None:
+            prose = prose * CARD_WORTH + (loose * TITLE_WORTH if loose >= TITLE_CHARS else 0)
+            links, loose = text, 0
+        elif tag in BLOCKS:
+            prose += loose if loose >= PROSE_CHARS or tag in ("pre", "td", "th") else loose * LABEL_WORTH
+            loose = 0
+        weights[element] = Weight(text, links, prose, loose)
+    return weights
+
+
+def _length(text: str | None) -> int:
+    """In bytes, so that an ideograph counts for about as much as it says."""
+    return len(" ".join(text.split()).encode()) if text and not text.isspace() else 0
