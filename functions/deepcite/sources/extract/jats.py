@@ -24,6 +24,7 @@ _AS_HTML = {
 }
 _SECTIONS = ("sec", "abstract", "ack", "app", "ref-list", "notes")
 _NOT_TEXT = ("object-id", "alt-text", "inline-graphic")
+_UNSPACED_FIELDS = ".//label | .//element-citation/* | .//mixed-citation/* | .//name/*[position() < last()]"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
@@ -78,8 +79,7 @@ def _as_html(article: Element, meta: Element) -> Element:
     for formula in list(page.iter("tex-math")):
         tex = text_of(formula).rpartition(r"\begin{document}")[2].partition(r"\end{document}")[0]
         replace_with_text(formula, f"${tex.strip('$ ')}$")
-    # These fields have no spaces between them in the source.
-    for element in page.xpath(".//label | .//element-citation//* | .//name/* | .//pub-id"):
+    for element in page.xpath(_UNSPACED_FIELDS):
         element.tail = element.tail or " "
     for element in page.iter():
         if element.tag == "list":

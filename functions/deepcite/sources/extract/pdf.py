@@ -17,7 +17,7 @@ from deepcite.sources.model import Document, Unreadable
 MAX_STAMP_CHARS = 40  # A scanner adds its name or a page number, which is no text layer.
 
 _PDFIUM = threading.Lock()  # The library is not thread-safe.
-_WORD = re.compile(r"\d+|[^\W\d]+|\S")
+_WORD = re.compile(r"[^\W\d]{3,}|\S")  # Digits go one by one, as any of them may be an exponent.
 _PLACEHOLDER = re.compile(r"untitled|anonymous|unknown|unspecified|Microsoft Word - .*|.*\.(docx?|pdf|dvi|tex)", re.I)
 _REFERENCES = re.compile(r"^\W*(?:\d+\W+)?(?:references|bibliography|works cited|literatur|参考文献|\[1\])", re.I)
 _OWN_DOI = re.compile(r"^(?:doi:?\s*)?(?:https?://(?:dx\.)?doi\.org/)?10\.\S+$", re.IGNORECASE)

@@ -41,9 +41,10 @@ def pages_as_markdown(pages: list[list[Line]]) -> str:
 def _without_running_lines(pages: list[list[Line]]) -> Iterator[list[Line]]:
     """Drop page numbers, and a header or footer after its first appearance."""
     seen: set[str] = set()
-    for page in pages:
+    for number, page in enumerate(pages, 1):
         edges = [line for line in page[:2] + page[-2:] if line.in_margin and len(page) > 2]
         running = [line for line in edges if line.text in seen or _PAGE_NUMBER.fullmatch(line.text)]
+        running += [line for line in page[1:][-1:] if line.text == str(number)]
         seen.update(line.text for line in edges if len(line.cells) < 3)
         yield [line for line in page if line not in running]
 
@@ -71,7 +72,7 @@ def _table(rows: list[Line]) -> str | None:
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
-    steps = sorted(step for above, below in pairwise(lines) if (step := above.baseline - below.baseline) > 0)
+    steps = sorted(step for above, below in pairwise(lines) if (step := _step(above, below)) > 0)
     leading = steps[len(steps) // 4] if steps else 0
     paragraph = [lines[0]]
     for line in lines[1:]:
@@ -82,12 +83,17 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
     yield paragraph
 
 
+def _step(above: Line, below: Line) -> float:
+    """The distance between two lines, in heights of their type."""
+    return (above.baseline - below.baseline) / max(above.size, 1)
+
+
 def _starts_paragraph(recent: list[Line], line: Line, leading: float) -> bool:
     last = recent[-1]
     if abs(line.size - last.size) > last.size * 0.15 or _is_row(last) or _is_row(line):
         return not last.text.endswith(BROKEN_WORD)
-    step, ended = last.baseline - line.baseline, last.text.rstrip('"”’)').endswith(tuple(".!?:。！？"))
-    if step > min(max(leading, last.size) * 1.3, last.size * 2.6):
+    step, ended = _step(last, line), last.text.rstrip('"”’)').endswith(tuple(".!?:。！？"))
+    if step > min(max(leading, 1.1) * 1.3, 2.6):
         return True
     if step < 0:  # the top of the next column
         return ended or not line.text[0].islower()

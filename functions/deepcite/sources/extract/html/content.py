@@ -7,19 +7,19 @@ lists of links inside it are dropped. Each step leans towards keeping text: clut
 from deepcite.sources.extract.characters import printable
 from deepcite.sources.extract.html.furniture import drop_furniture, drop_labelled
 from deepcite.sources.extract.html.tags import BLOCKS, HEADINGS
-from deepcite.sources.extract.html.weights import PROSE_CHARS, Weight, Weights, weigh
+from deepcite.sources.extract.html.weights import PROSE_CHARS, Weight, Weights, declared_main, weigh
 from deepcite.sources.extract.trees import Element, nearest, replace_with_text, text_of
 
 _READ_WHOLE = HEADINGS | {"p", "pre", "table", "tbody", "tr", "ul", "ol", "li", "dl", "dd", "blockquote"}
 
 # The share of the prose that an element needs to be taken for the content, if it is…
-MAIN_SHARE = 0.3  # declared as main,
 ARTICLE_SHARE = 0.5  # the only article, or flanked by links,
 KEEP_SHARE = 0.85  # or any other.
 # The share of an element's text that is in links, if it is…
 FLANK_LINKS = 0.25  # what flanks the content,
-INDEX_LINKS = 0.3  # an index, whose links are its content,
+INDEX_LINKS = 0.2  # an index, whose links are its content,
 LIST_LINKS = 0.75  # or a list of links.
+MAX_BYLINE_CHARS = 500
 MAX_CARD_CHARS = 1000
 MAX_OPENING_POST_CHARS = 2500
 
@@ -33,7 +33,7 @@ def main_content(root: Element) -> Element:
         for element in comments:
             replace_with_text(element, " ")
         weights = weigh(root)
-    content = _declared_main(root, weights)
+    content = declared_main(root, weights)
     content = _narrow(content if discussion else _lone_article(content, weights), weights)
     drop_labelled(content, weights)
     _drop_repeated_cards(content, weights)
@@ -47,12 +47,6 @@ def _is_discussion(root: Element, comments: list[Element], weights: Weights) -> 
     replies = sum(weights[element].prose for element in comments)
     opening = weights[root].prose - replies
     return replies > opening * (0.5 if opening < MAX_OPENING_POST_CHARS else 3)
-
-
-def _declared_main(root: Element, weights: Weights) -> Element:
-    declared: list[Element] = root.xpath("//main | //@role[. = 'main']/..")
-    best = max(declared, key=lambda element: weights[element].prose, default=root)
-    return best if weights[best].prose > weights[root].prose * MAIN_SHARE else root
 
 
 def _lone_article(main: Element, weights: Weights) -> Element:
@@ -78,8 +72,20 @@ def _narrow(content: Element, weights: Weights) -> Element:
             break
         if weights[child].prose <= total * KEEP_SHARE and not _flanked_by_links(weights[child], weights[element]):
             break
+        if _text_since_headline(child, weights) > MAX_BYLINE_CHARS:
+            break
         element = child
     return element
+
+
+def _text_since_headline(child: Element, weights: Weights) -> int:
+    """Content starts at the headline, so what stands between it and the main block is not to be stepped over."""
+    text = 0
+    for other in child.itersiblings(preceding=True):
+        text += weights[other].text
+        if next(other.iter("h1"), None) is not None:
+            return text
+    return 0
 
 
 def _has_text_beside(child: Element, weights: Weights) -> bool:
@@ -132,14 +138,14 @@ def _drop_link_lists(content: Element, weights: Weights) -> None:
 
 
 def _is_authored(links: Element) -> bool:
-    """The headline, a list of API names, or a list that a sentence introduces."""
+    """Headlines, a list of API names, or a list that a sentence introduces."""
     previous = links.getprevious()
     introduced = previous is not None and previous.tag == "p" and text_of(previous).endswith((":", "："))
-    return introduced or next(links.iter("h1", "code"), None) is not None
+    return introduced or next(links.iter("h1", "h2", "h3", "p", "code"), None) is not None
 
 
 def _restore_headline(root: Element, content: Element) -> None:
-    if content.find(".//h1") is None and (headline := root.find(".//h1")) is not None and text_of(headline):
-        if content not in headline.iter():
-            headline.tail, content.text = printable(content.text or ""), None
-            content.insert(0, headline)
+    headline = root.find(".//h1")
+    if headline is not None and content.find(".//h1") is None and content not in headline.iter():
+        headline.tail, content.text = printable(content.text or ""), None
+        content.insert(0, headline)

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from deepcite.sources.extract.html.tags import BLOCKS, HEADINGS
-from deepcite.sources.extract.html.weights import Weights
+from deepcite.sources.extract.html.weights import Weights, declared_main
 from deepcite.sources.extract.trees import Element, replace_with_text, tag_of, text_of
 
 _WORDS = {
@@ -28,7 +28,8 @@ TEASER_LINK_SHARE = 0.15
 
 def drop_furniture(root: Element, weights: Weights) -> list[Element]:
     """Returns the readers' comments, which are furniture on some pages only."""
-    total, comments = weights[root].prose, []
+    main, comments = declared_main(root, weights), []
+    within_main = set(main.iter())
     level = [(root, False, False)]
     while level:
         kinds: defaultdict[tuple[str, str | None], float] = defaultdict(float)
@@ -38,7 +39,8 @@ def drop_furniture(root: Element, weights: Weights) -> list[Element]:
         for element, in_article, in_comments in level:
             tag, classes = tag_of(element), element.get("class")
             prose = kinds[tag, classes] if classes else weights[element].prose
-            if _is_furniture(element, in_article) and not _is_content(element, prose > total * MAX_FURNITURE_SHARE):
+            is_large = prose > weights[main if element in within_main else root].prose * MAX_FURNITURE_SHARE
+            if _is_furniture(element, in_article) and not _is_content(element, is_large):
                 replace_with_text(element, " ")
             elif tag not in ("pre", "code"):
                 if not in_comments and _is_named(element, "comments") and element.find(".//h1") is None:
@@ -56,20 +58,30 @@ def _is_furniture(element: Element, in_article: bool) -> bool:
         return False
     if tag in ("header", "footer") and in_article:
         return tag == "footer" and not _NOTE.search(element.get("class", "")) and not _parent_is(element, "blockquote")
+    if in_article and not _is_named(element, "notices") and _is_panel(element):
+        return False
     if tag in _FURNITURE_TAGS or tag == "header" or element.get("role") in _WORDS["roles"]:
         return True
     if tag == "form":
         return element.find(".//input[@type='email']") is not None
-    return _is_named(element, "furniture") or _is_named(element, "dialogs")
+    return any(_is_named(element, kind) for kind in ("furniture", "notices", "dialogs"))
+
+
+def _is_panel(element: Element) -> bool:
+    """Within the content, a dialog that asks for nothing shows details, such as a product's measurements."""
+    is_dialog = element.get("role") == "dialog" or _is_named(element, "dialogs")
+    return is_dialog and next(element.iter("form", "input"), None) is None
 
 
 def _is_content(element: Element, is_large: bool) -> bool:
     if element.tag == "button":  # the question of an accordion
-        return element.get("aria-expanded") is not None or _parent_is(element, *HEADINGS)
+        return (
+            element.get("aria-expanded") is not None or text_of(element).endswith("?") or _parent_is(element, *HEADINGS)
+        )
     if element.find(".//main") is not None:
         return True
     # Menus and legal notices can outweigh a short page, so these must also have the headline.
-    is_notice = element.tag in ("nav", "footer") or "dialog" in element.get("role", "") or _is_named(element, "dialogs")
+    is_notice = element.tag in ("nav", "footer") or "dialog" in element.get("role", "") or _is_named(element, "notices")
     return is_large and (not is_notice or element.find(".//h1") is not None)
 
 

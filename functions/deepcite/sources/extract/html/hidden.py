@@ -32,6 +32,8 @@ _STYLE_AS_TAG = (
 )
 _SIMPLE_SELECTOR = re.compile(r"(?:div|span|p)?([.#][\w-]+)")
 _PANEL = re.compile(r"accordion|\btab-?(?:pane|content)|\bfaq", re.IGNORECASE)
+_STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends the late parts of a page hidden, then moves them into place.
+_MAX_BUTTON_CHARS = 20
 _MIN_PAGE_CHARS = 1500
 _MAX_STYLESHEET_CHARS = 20_000  # Larger sheets belong to frameworks, whose rules scripts undo all the time.
 
@@ -81,8 +83,13 @@ def _can_be_shown(element: Element, panels: set[str]) -> bool:
         return True
     if element.get("id") in panels or _PANEL.search(element.get("class", "")):
         return True
+    previous = element.getprevious()
+    if previous is not None and previous.tag == "button" and len(text_of(previous)) > _MAX_BUTTON_CHARS:
+        return True  # The answer under a question.
     if not len(element):
         return False
+    if _STREAMED.fullmatch(element.get("id", "")):
+        return True
     is_page = next(element.iter("main", "h1"), None) is not None and len(text_of(element)) > _MIN_PAGE_CHARS
     return is_page or element[0].tag == "math"
 

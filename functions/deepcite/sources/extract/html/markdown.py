@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from bs4 import BeautifulSoup, Tag
 from lxml import etree
-from markdownify import MarkdownConverter
+from markdownify import ATX, MarkdownConverter
 
 from deepcite.sources.extract.characters import as_prose, fenced, one_line
 from deepcite.sources.extract.html.marks import write_marks
@@ -28,7 +28,7 @@ def to_markdown(root: Element) -> str:
     write_marks(root)
     outline = _Outline()
     outline.add(root)
-    return _Converter().convert_soup(outline.soup).strip()
+    return _Converter(heading_style=ATX).convert_soup(outline.soup).strip()
 
 
 class _Converter(MarkdownConverter):

@@ -10,6 +10,7 @@ LABEL_WORTH = 0.33
 CARD_WORTH = 0.5  # A link around whole paragraphs is a card, and says more than where it leads.
 TITLE_WORTH = 0.3  # So does a link as long as a headline.
 TITLE_CHARS = 25
+MAIN_SHARE = 0.25
 
 
 class Weight(NamedTuple):
@@ -44,6 +45,13 @@ def weigh(root: Element) -> Weights:
             loose = 0
         weights[element] = Weight(text, links, prose, loose)
     return weights
+
+
+def declared_main(root: Element, weights: Weights) -> Element:
+    """The element that the page calls its main one, unless the prose is plainly elsewhere."""
+    declared: list[Element] = root.xpath("//main | //@role[. = 'main']/..")
+    best = max(declared, key=lambda element: weights[element].prose, default=root)
+    return best if weights[best].prose > weights[root].prose * MAIN_SHARE else root
 
 
 def _length(text: str | None) -> int:
