@@ -65,7 +65,7 @@ def reply_with(name, hits):
 
 
 class Platforms:
-    """Each platform is mounted under /api/<name> on the first host of `sites`."""
+    """Each platform is mounted under /api/<name>/root on the first host of `sites`."""
 
     def __init__(self, sites, monkeypatch):
         self.sites = sites
@@ -78,7 +78,7 @@ class Platforms:
         self.reply("worldbank", NOTHING_FOUND["worldbank"], path="/v2/indicator")
 
     def base(self, name):
-        return f"{self.sites.origin()}/api/{name}"
+        return f"{self.sites.origin()}/api/{name}/root"
 
     @staticmethod
     def key(name):
@@ -91,7 +91,7 @@ class Platforms:
                 self._monkeypatch.setenv(variable, self.key(name))
 
     def route(self, name, handle, path=None):
-        self.sites.route(f"/api/{name}{path or PATHS[name]}", handle)
+        self.sites.route(f"/api/{name}/root{path or PATHS[name]}", handle)
 
     def reply(self, name, body, status=200, path=None, **headers):
         self.route(name, lambda handler: handler.send(body, status=status, **headers), path)

@@ -8,6 +8,7 @@ from deepcite.text.words import content_words, fold, is_unspaced
 MAX_TERMS = 8
 SHORT_QUERY_WORDS = 5
 SHORTEST_LOOSENED_RUN = 4
+LONGEST_UNSPACED_NAME = 7
 _URL = re.compile(r"https?://[!-~]+")
 _UNSPACED = "\u3040-\u30fa\u30fc\u3400-\u9fff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0e4e])"
@@ -15,6 +16,7 @@ _TERM = re.compile(
     rf"[\"“]([^\"“”]{{3,60}})[\"”]|([{_UNSPACED}]+|{_LETTER}+(?:(?:[-.'’]|(?<=\d),(?=\d)){_LETTER}+)*(?:\+\+|#)?)"
 )
 _POSSESSIVE = re.compile(r"['’]s$")
+_QUOTES = re.compile('["“”]')
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 _OPERATORS = ("AND", "OR", "NOT", "ANDNOT")
 
@@ -25,6 +27,8 @@ def keywords(text: str) -> tuple[str, ...]:
     written = _terms(text)
     if _is_keywords_already(text, written):
         return tuple(written)
+    if any(map(is_unspaced, text)):
+        text = _QUOTES.sub(" ", text)  # Chinese uses them for a topic, not for exact words.
     bare = _HIRAGANA.sub(" ", section_pattern("requests", "filler").sub(" ", text))
     bare = section_pattern("requests", "particles").sub(_cut_at_particle, bare)
     found = [term for position, term in enumerate(_terms(bare)) if is_meaningful(term, position)]
@@ -79,11 +83,19 @@ def _cut_at_particle(match: re.Match[str]) -> str:
 
 
 def _most_telling(terms: list[str], count: int) -> tuple[str, ...]:
-    """Names first, then long words, then early ones; returned in their own order."""
+    """The most specific, and of those the earliest; returned in their own order."""
 
     def weight(position: int) -> float:
-        term = terms[position]
-        length = 2 * len(term) if is_unspaced(term[0]) else 0 if term.isdigit() else len(term)
-        return 6 * (term != term.lower()) + min(length, 9) - position / 2
+        return _specificity(terms[position]) - position / 2
 
     return tuple(terms[position] for position in sorted(sorted(range(len(terms)), key=weight, reverse=True)[:count]))
+
+
+def _specificity(term: str) -> int:
+    """Names count most, then long words, since those tend to be rare."""
+    if term.isdigit() or section_pattern("requests", "general").fullmatch(term):
+        return 0
+    if is_unspaced(term[0]):
+        # A very long run is a clause rather than a name.
+        return min(2 * len(term), 9) if len(term) <= LONGEST_UNSPACED_NAME else 4
+    return 6 * (term != term.lower()) + min(len(term), 7)

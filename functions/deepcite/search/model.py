@@ -1,7 +1,7 @@
 """A query, its results, and the protocol that every platform follows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from deepcite.runs.user import user_value
@@ -45,7 +45,8 @@ class Result:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Result":
-        return cls(**stored | {"table": Document(**stored["table"]) if stored.get("table") else None})
+        result = cls(**stored)
+        return replace(result, table=Document(**stored["table"])) if result.table else result
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,8 @@ def run_planned(run: Run, item: str | None = None) -> Outcome:
         raise DeepciteError(f"{PLAN} has no searches for {item}; search for it with --query, --queue and --item")
     searches = [search for search in planned if item in (None, search.item)]
     queries = [(build_query(search.query, session.intent, kind=search.kind), search.platform) for search in searches]
-    rankings, stored = [], {}
+    rankings = []
+    stored: dict[str, Source] = {}
     outcomes = session.all_routed(queries)
     for search, outcome in zip(searches, outcomes, strict=True):
         rankings.append(Ranking(outcome.results, search.item, search.lens))

@@ -18,7 +18,8 @@ from deepcite.search.routing_config import load_routing
 from deepcite.sources.model import Source
 from deepcite.sources.services.caller import Caller
 
-MAX_AT_ONCE = 16
+# Few enough that, at one request a second, the last in line still gets its turn within the time limit.
+MAX_AT_ONCE = 12
 
 
 class Session:

@@ -55,7 +55,7 @@ def place_name(text: str) -> str:
 def _trimmed(words: list[str]) -> list[str]:
     kept = [position for position, word in enumerate(words) if is_meaningful(word, position)]
     if kept and kept[0] > 0 and words[kept[0] - 1] in entries("places", "articles"):
-        kept[0] -= 1
+        kept.insert(0, kept[0] - 1)
     return words[kept[0] : kept[-1] + 1] if kept else []
 
 
