@@ -40,12 +40,13 @@ def find(run: Run, query: str, k: int = 5, *, source: str | None = None) -> list
 
     def search(index: sqlite3.Connection) -> list[Passage]:
         places = _searched(_sync(index, run, ledger), ledger, only)
-        (count,) = index.execute("SELECT total(passages) FROM sources").fetchone()
+        sizes = index.execute("SELECT place, passages FROM sources")
+        lengths = {place: length for place, length in sizes if place in places}
 
         def scores(term: str) -> Scores:
             return {key: score for key, score in index.execute(_SCORES, [term]) if key // PER_SOURCE in places}
 
-        hits = (divmod(key, PER_SOURCE) for key in ranked([*map(scores, terms)], [*map(scores, pairs)], count))
+        hits = (divmod(key, PER_SOURCE) for key in ranked([*map(scores, terms)], [*map(scores, pairs)], lengths))
         found = (passage for place, at in hits for passage in passages_of(places[place])[at : at + 1])
         return list(islice(found, min(k, PER_SOURCE)))
 
