@@ -16,6 +16,7 @@ from deepcite.errors import DeepciteError
 WAIT_SECONDS = 900
 LINES_OF_FAILURE = 6
 _UNFINISHED = "building-"
+_PIP_OPTIONS = ("--no-input", "--no-compile", "--disable-pip-version-check", "--retries=2")
 
 
 def build(folders: Sequence[Path], lock_file: Path) -> Path:
@@ -78,7 +79,7 @@ def _install(folder: Path, lock_file: Path) -> None:
             "On Debian and Ubuntu run `sudo apt install python3-venv`; or install uv"
         )
     _call(folder, base, "-m", "venv", "--clear", folder)
-    _call(folder, python_in(folder), "-m", "pip", "install", "--no-input", "--no-compile", "--retries", "2", *wanted)
+    _call(folder, python_in(folder), "-m", "pip", "install", *_PIP_OPTIONS, *wanted)
 
 
 def _call(folder: Path, *command: str | Path) -> None:

@@ -8,7 +8,7 @@ from deepcite.errors import DeepciteError
 
 Rules = Mapping[str, Sequence[str]]
 
-_RUN_COMMANDS = ("run", "sources", "search", "topic", "analyse", "gate", "graph")
+_RUN_COMMANDS = ("run", "sources", "search", "topic", "analyse", "gate", "graph search", "graph show", "graph ingest")
 RULES: Rules = {
     "allow": (
         "Skill(deepcite)",

@@ -2,7 +2,9 @@
 
 import json
 import sys
+from contextlib import suppress
 
+from deepcite.errors import DeepciteError
 from deepcite.host.hooks import guard, question, session
 from deepcite.host.hooks.event import Event
 
@@ -18,9 +20,11 @@ HANDLERS = {
 def main() -> None:
     event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace")))
     for handler in HANDLERS.get(event.name, ()):
-        if answer := handler(event):
-            print(json.dumps(answer))
-            return
+        # A bad path or a damaged run is for the command itself to report.
+        with suppress(DeepciteError, OSError, ValueError):
+            if answer := handler(event):
+                print(json.dumps(answer))
+                return
 
 
 if __name__ == "__main__":

@@ -1,0 +1,146 @@
+"""What `doctor` looks at. Each check says what it found and, if that is not right, the fix."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Literal
+
+from deepcite.errors import DeepciteError
+from deepcite.host import config_file, permissions, skill_files
+from deepcite.host.enabling import HOW_TO_ENABLE, is_enabled
+from deepcite.host.targets import HOSTS, Target
+from deepcite.resources import SKILL_DIR
+from deepcite.runs.directory import Project
+from deepcite.runs.settings import resolve
+from deepcite.runs.user import user_config
+
+# A pin, then the comment that says who asked for it.
+_DIRECT_DEPENDENCY = re.compile(r"^([\w.-]+)==\S+\n(?: +#.*\n)*? +#.*\(pyproject\.toml\)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`fail`: nothing will work until it is mended. `warn`: one way of using deepcite won't."""
+
+    status: Literal["pass", "warn", "fail", "skip"]
+    message: str
+    fix: str = ""
+
+
+def dependencies(_: Project) -> Finding:
+    lock_file = SKILL_DIR / "requirements.lock"
+    wanted = _DIRECT_DEPENDENCY.findall(lock_file.read_text(encoding="utf-8"))
+    missing = [name for name in wanted if not any(metadata.distributions(name=name))]
+    if missing:
+        return Finding("fail", f"{sys.executable} lacks {', '.join(missing)}", f"install {lock_file} there with pip")
+    return Finding("pass", f"Python {sys.version.split()[0]} at {sys.executable} has all {len(wanted)}")
+
+
+def full_text_search(_: Project) -> Finding:
+    fix = "use a Python whose SQLite has FTS5, such as python.org's or uv's"
+    try:
+        import sqlite3
+    except ImportError:
+        return Finding("fail", "this Python was built without SQLite", fix)
+    with closing(sqlite3.connect(":memory:")) as database:
+        try:
+            database.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+        except sqlite3.OperationalError:
+            return Finding("fail", f"SQLite {sqlite3.sqlite_version} has no FTS5", fix)
+    return Finding("pass", f"SQLite {sqlite3.sqlite_version} has FTS5")
+
+
+def settings(project: Project) -> Finding:
+    user_config()
+    resolve(project.config(), "light", search=True)
+    return Finding("pass", "the project's and your own are valid")
+
+
+def research_folder(project: Project) -> Finding:
+    folder = project.research_dir
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        return Finding("fail", f"cannot write in {nearest}", "work in another folder, or pass --agent-dir")
+    return Finding("pass", str(folder))
+
+
+def enabled(project: Project) -> Finding:
+    if not is_enabled(project):
+        return Finding("warn", "the slash command is off here", HOW_TO_ENABLE)
+    return Finding("pass", "the slash command is on here")
+
+
+def claude_code(_: Project) -> Finding:
+    if not (client := shutil.which("claude")):
+        fix = "install Claude Code for /deepcite and --engine claude; `deepcite ask` works without it"
+        return Finding("warn", "`claude` is not on PATH", fix)
+    if not shutil.which("python3"):
+        return Finding("warn", "`python3`, which starts the skill's commands, is not on PATH", "put it there")
+    return Finding("pass", client)
+
+
+def skill(project: Project) -> Finding:
+    found = [target for target in _targets(project) if (target.skill_dir / "SKILL.md").exists()]
+    for target in found:
+        receipt = target.receipt()
+        if receipt and receipt.files and skill_files.differing(target.skill_dir, skill_files.shipped(target.host)):
+            return Finding("warn", f"{target.skill_dir} differs from this version", f"deepcite install {target.flags}")
+    places = [str(target.skill_dir) for target in found] + list(_plugins(project))
+    if not places:
+        return Finding("warn", "not installed in any host", "deepcite install --user")
+    return Finding("pass", ", ".join(places))
+
+
+def rules(project: Project) -> Finding:
+    missing = permissions.RULES
+    for path in _claude_settings(project):
+        missing = permissions.without(missing, permissions.listed(config_file.load(path), path))
+    if names := [rule for entries in missing.values() for rule in entries]:
+        fix = "deepcite install --user" + (" --rules-only" if any(_plugins(project)) else "")
+        return Finding("warn", f"Claude Code's settings lack {', '.join(names)}", fix)
+    return Finding("pass", "a run needs no permission prompt")
+
+
+def _targets(project: Project) -> list[Target]:
+    return [Target(host, scope) for host in HOSTS for scope in (None, project)]
+
+
+def _claude_settings(project: Project) -> list[Path]:
+    shared = Target("claude", project).settings_path
+    return [Target("claude").settings_path, shared, shared.with_name("settings.local.json")]
+
+
+def _plugins(project: Project) -> Iterator[str]:
+    for path in _claude_settings(project):
+        plugins = config_file.load(path).get("enabledPlugins")
+        if isinstance(plugins, dict):
+            yield from (f"the plugin {name}" for name, on in plugins.items() if on and name.startswith("deepcite@"))
+
+
+CHECKS: dict[str, Callable[[Project], Finding]] = {
+    "dependencies": dependencies,
+    "full-text-search": full_text_search,
+    "settings": settings,
+    "research-folder": research_folder,
+    "enabled": enabled,
+    "claude-code": claude_code,
+    "skill": skill,
+    "permission-rules": rules,
+}
+
+
+def check_all(project: Project) -> dict[str, Finding]:
+    return {name: _checked(check, project) for name, check in CHECKS.items()}
+
+
+def _checked(check: Callable[[Project], Finding], project: Project) -> Finding:
+    try:
+        return check(project)
+    except DeepciteError as error:
+        return Finding("fail", str(error), "mend that file")

@@ -1,0 +1,192 @@
+"""The launcher builds real environments here. Their one package, served on loopback, leads to the tests' own."""
+
+import ast
+import io
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+import threading
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from deepcite import __version__
+from support.claude_client import bare_python_path
+from support.project import REPOSITORY
+
+VERSION = f"deepcite, version {__version__}\n"
+WHEEL = "/bridge-1-py3-none-any.whl"
+SCRIPTS = {
+    "research_run.py": "run",
+    "source_store.py": "sources",
+    "ship_gate.py": "gate",
+    "report_to_graph.py": "graph ingest",
+}
+
+
+def bridge_wheel():
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as wheel:
+        wheel.writestr("bridge.pth", sysconfig.get_path("purelib"))
+        wheel.writestr("bridge-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: bridge\nVersion: 1\n")
+        wheel.writestr("bridge-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr("bridge-1.dist-info/RECORD", "")
+    return content.getvalue()
+
+
+class Checkout:
+    def __init__(self, root, sites):
+        self.root, self.launcher, self.lock = root, root / "bin" / "deepcite", root / "requirements.lock"
+        for folder in ("bin", "functions"):
+            shutil.copytree(REPOSITORY / folder, root / folder)
+        self.lock.write_text(f"bridge @ {sites.page(WHEEL, bridge_wheel(), 'application/zip')}\n")
+
+    def start(self, *arguments, program=None):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(
+            [program or self.launcher, *arguments], start_new_session=True, cwd=Path.home(), **pipes
+        )
+
+    def run(self, *arguments, program=None):
+        process = self.start(*arguments, program=program)
+        return (*process.communicate(), process.returncode)
+
+    @property
+    def environments(self):
+        return [path.name for path in (self.root / ".runtime").iterdir() if path.is_dir()]
+
+
+@pytest.fixture
+def checkout(tmp_path, sites, monkeypatch):
+    uv = shutil.which("uv")
+    monkeypatch.setenv("PATH", bare_python_path(tmp_path / "tools"))
+    if uv:
+        (tmp_path / "tools" / "uv").symlink_to(uv)
+    for variable in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX"):
+        monkeypatch.setenv(variable, sites.origin())
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    return Checkout(tmp_path / "a checkout", sites)
+
+
+@pytest.fixture
+def at_startup(tmp_path, monkeypatch):
+    """Change the interpreter as it starts, to stand for a Python that this machine may not have."""
+
+    def change(code):
+        guard = Path(os.environ["PYTHONPATH"]) / "sitecustomize.py"
+        (tmp_path / "sitecustomize.py").write_text(f"{guard.read_text()}\n{code}\n")
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+    return change
+
+
+def test_first_use_builds_and_later_uses_find_it_from_any_home_or_link(checkout, tmp_path, monkeypatch):
+    stdout, stderr, _ = checkout.run("--version")
+    assert stdout == VERSION
+    assert "first use only" in stderr
+
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "link").symlink_to(checkout.launcher)
+    assert checkout.run("--version", program=tmp_path / "link") == (VERSION, "", 0)
+
+
+def test_pip_builds_it_where_there_is_no_uv(checkout, tmp_path):
+    (tmp_path / "tools" / "uv").unlink(missing_ok=True)
+    assert checkout.run("--version")[0] == VERSION
+
+
+def test_several_first_uses_at_once_build_once(checkout):
+    outputs = [process.communicate() for process in [checkout.start("--version") for _ in range(4)]]
+    assert [stdout for stdout, _ in outputs] == [VERSION] * 4
+    assert sum("first use only" in stderr for _, stderr in outputs) == 1
+
+
+def test_a_killed_build_is_started_again(checkout, sites):
+    asked, good = threading.Event(), sites.routes[WHEEL]
+    sites.route(WHEEL, lambda handler: (asked.set(), handler.rfile.read()))
+    process = checkout.start("--version")
+    assert asked.wait(60)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+
+    sites.route(WHEEL, good)
+    assert checkout.run("--version")[0] == VERSION
+    assert len(checkout.environments) == 1
+
+
+def test_a_changed_lock_file_replaces_the_environment(checkout):
+    checkout.run("--version")
+    before = checkout.environments
+    checkout.lock.write_text(f"# renewed\n{checkout.lock.read_text()}")
+    assert checkout.run("--version")[0] == VERSION
+    assert len(checkout.environments) == 1
+    assert checkout.environments != before
+
+
+def test_a_checkout_that_cannot_be_written_uses_the_cache(checkout, isolated):
+    (checkout.root / ".runtime").write_text("in the way, even of root")
+    assert str(isolated / ".cache" / "deepcite") in checkout.run("--version")[1]
+    assert checkout.run("--version") == (VERSION, "", 0)
+
+
+def test_an_index_without_the_packages_gives_one_json_error(checkout):
+    checkout.lock.write_text("click==8.2.0\n")
+    stdout, _, code = checkout.run("run", "list", "--json")
+    assert code == 2
+    assert "needs a package index" in json.loads(stdout)["error"]
+    assert checkout.environments == []
+
+
+def test_a_python_without_ensurepip_gets_the_fix_named(checkout, tmp_path, at_startup):
+    (tmp_path / "tools" / "uv").unlink(missing_ok=True)
+    at_startup("sys.modules['ensurepip'] = None")
+    _, stderr, code = checkout.run("doctor")
+    assert code == 2
+    assert "apt install python3-venv" in stderr
+
+
+def test_an_old_python_is_told_so(checkout, at_startup):
+    at_startup("sys.version_info = (3, 10, 13)")
+    stdout, _, code = checkout.run("doctor", "--json")
+    assert code == 2
+    assert "Python 3.11 or newer is needed" in json.loads(stdout)["error"]
+
+
+@pytest.mark.parametrize("name", ["bin/deepcite", "functions/launcher.py", *(f"functions/{name}" for name in SCRIPTS)])
+def test_an_old_python_can_parse_what_it_must_run(name):
+    assert ast.parse((REPOSITORY / name).read_text(), feature_version=(3, 6)).body
+
+
+@pytest.mark.parametrize(("python", "message"), [("nowhere", "does not run"), ("python3", "lacks click")])
+def test_a_named_interpreter_that_cannot_serve_is_reported(checkout, monkeypatch, at_startup, python, message):
+    at_startup("sys.modules['click'] = None")
+    monkeypatch.setenv("DEEPCITE_PYTHON", python)
+    stdout, _, code = checkout.run("doctor", "--json")
+    assert code == 2
+    assert message in json.loads(stdout)["error"]
+
+
+def test_a_module_in_the_project_is_never_imported(checkout, isolated, monkeypatch):
+    monkeypatch.setenv("DEEPCITE_PYTHON", sys.executable)
+    (isolated / "click.py").write_text("raise SystemExit('imported from the project')")
+    assert checkout.run("--version") == (VERSION, "", 0)
+    assert not (checkout.root / ".runtime").exists()
+
+
+@pytest.mark.parametrize(("script", "command"), SCRIPTS.items())
+def test_a_script_is_its_command_with_json_by_default(checkout, monkeypatch, script, command):
+    monkeypatch.setenv("DEEPCITE_PYTHON", sys.executable)
+    path = checkout.root / "functions" / script
+
+    stdout, _, code = checkout.run(path, "--nonsense", program="python3")
+    assert code == 2
+    assert f"`deepcite {command} --help`" in json.loads(stdout)["error"]
+
+    stdout, stderr, _ = checkout.run(path, "--nonsense", "--text", program="python3")
+    assert stdout == ""
+    assert "--nonsense" in stderr

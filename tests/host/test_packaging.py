@@ -1,0 +1,45 @@
+import json
+import re
+import tomllib
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from deepcite import __version__
+from deepcite.host import skill_files
+from support.project import REPOSITORY
+
+PYPROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())
+RUNTIME = PYPROJECT["project"]["dependencies"]
+DEVELOPMENT = RUNTIME + PYPROJECT["project"]["optional-dependencies"]["dev"]
+
+
+def pins(name):
+    lines = [line for line in (REPOSITORY / name).read_text().splitlines() if not line.lstrip().startswith("#")]
+    assert all(re.fullmatch(r"[\w.-]+==[\w.]+( ; [^/]+)?", line) for line in lines), "only pins: no host, no path"
+    return [tuple(line.split()[0].split("==")) for line in lines]
+
+
+@pytest.mark.parametrize(("name", "wanted"), [("requirements.lock", RUNTIME), ("requirements-dev.lock", DEVELOPMENT)])
+def test_the_lock_file_has_every_dependency(name, wanted):
+    pinned = dict(pins(name))
+    for requirement in map(Requirement, wanted):
+        version = pinned.get(canonicalize_name(requirement.name))
+        assert version and version in requirement.specifier, f"{requirement} is not in {name}; run `make lock`"
+
+
+def test_the_tests_run_on_the_versions_that_users_get():
+    assert set(pins("requirements.lock")) <= set(pins("requirements-dev.lock"))
+
+
+def test_the_package_and_the_plugin_have_one_version():
+    plugin = json.loads((REPOSITORY / ".claude-plugin" / "plugin.json").read_text())
+    assert plugin["version"] == PYPROJECT["project"]["version"] == __version__
+
+
+def test_the_wheel_carries_all_that_install_copies():
+    carried = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    assert all(place == f"deepcite/skill/{name}" for name, place in carried.items())
+    prefixes = tuple(f"{name}/" for name in [*carried, "functions/deepcite"])
+    assert [name for name in skill_files.shipped("claude") if not f"{name}/".startswith(prefixes)] == []
