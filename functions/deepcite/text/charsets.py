@@ -28,7 +28,7 @@ _EVERYDAY = (
 )
 _MULTIBYTE = {encoding for encoding, *_ in _EVERYDAY}
 _SINGLE_BYTE = re.compile(r"cp(125\d|874|866|850|437)|iso8859-\d+|koi8-[ru]|mac-\w+")
-_DETECTED = ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8_r"]
+_DETECTED = ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8_r"]
 _WIDE = ["utf_16_le", "utf_16_be"]
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _INSIDE_WORD = re.compile(r"(?<=[a-z])[^\x00-\x7f](?=[a-z])")

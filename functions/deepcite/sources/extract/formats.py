@@ -75,7 +75,7 @@ def _read_text(text: str, content_type: str, name: str) -> Document:
         case "html":
             from deepcite.sources.extract.html.page import read_html
 
-            return read_html(printable(text), name)
+            return read_html(text, name)
         case "xml":
             from deepcite.sources.extract.jats import read_xml
 

@@ -16,13 +16,16 @@ MAX_XML_DEPTH = 200
 
 # libxml2 puts what follows </html> in another tree, and nests the void tags that HTML 4 lacked.
 _MISPARSED_TAGS = re.compile(r"<(?:/(?:body|html)|wbr|source|track|embed)(?=[\s/>])[^<>]*>", re.IGNORECASE)
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\f"))
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _ENTITY = re.compile(r"&(\w+;)")
 
 
 def parse_html(text: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    root: Element | None = etree.fromstring(_MISPARSED_TAGS.sub("", text).encode(), parser)
+    root: Element | None = etree.fromstring(
+        _MISPARSED_TAGS.sub("", text).encode(errors="replace").translate(None, _CONTROLS), parser
+    )
     if root is None:
         raise Unreadable("failed", "empty: it holds no text")
     # Past its own limit the parser stops without raising, but the tree so far is then deeper than ours.

@@ -6,7 +6,6 @@ So an article about captchas passes, and so does a short page that merely has a 
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,8 +17,10 @@ MAX_WALL_BYTES = 3000
 MAX_STUB_BYTES = 1200
 MAX_TITLED_BYTES = 400
 MAX_SHELL_BYTES = 60
+MAX_PLACEHOLDER_CHARS = 20
+PHRASE_REACH = 250  # How many characters of its paragraph a phrase speaks for.
 
-_QUOTED = re.compile(r'```.*?```|`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|„[^“\n]*“|«[^»\n]*»|^\|[^\n]*', re.S | re.M)
+_QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^“”]*”|「[^「」]*」|„[^„“]*“|«[^«»]*»|^\|.*')
 _TITLE_SEPARATOR = re.compile(r"\s[-–—·:]\s|[|｜_]")
 _SENTENCE_END = re.compile(r"\w[.!?](?:\s|$)|[。！？]")
 
@@ -33,7 +34,8 @@ class _Wall:
     phrases: re.Pattern[str]
 
     def share_of(self, lines: list[str]) -> float:
-        matched = sum(len(line) for line in lines if self.phrases.search(_QUOTED.sub(" ", line)))
+        hits = (len(self.phrases.findall(_QUOTED.sub(" ", line))) for line in lines)
+        matched = sum(min(len(line), count * PHRASE_REACH) for line, count in zip(lines, hits, strict=True))
         return matched / max(1, sum(map(len, lines)))
 
 
@@ -70,18 +72,18 @@ def _share_needed(wall: _Wall, size: int) -> float:
 
 
 def refuse_shell(text: str, whole_page: str, scripted: bool) -> None:
-    """When the content is not even a sentence, the rest of the page may say why."""
-    body = "\n".join(line for line in text[:MAX_WALL_BYTES].splitlines() if not line.startswith("#")).strip()
+    """When the content is only a teaser, or not even a sentence, the rest of the page may say why."""
+    if len(text.encode(errors="replace")) > MAX_STUB_BYTES or "```" in text:
+        return
+    lines, paywall = _lines(whole_page), _walls()["paywall"]
+    if paywall.share_of(lines):
+        raise Unreadable(paywall.status, paywall.reason)
+    body = "\n".join(line for line in text.splitlines() if not line.startswith("#")).strip()
     if len(body.encode(errors="replace")) > MAX_SHELL_BYTES or _SENTENCE_END.search(body) or "|" in body:
         return
-    for wall in _suspects(_lines(whole_page), scripted and len(body) < 20):
+    otherwise = _walls()["scripts"] if scripted and len(body) < MAX_PLACEHOLDER_CHARS else None
+    if wall := next((wall for wall in _walls().values() if wall.share_of(lines)), otherwise):
         raise Unreadable(wall.status, wall.reason)
-
-
-def _suspects(lines: list[str], only_scripts: bool) -> Iterator[_Wall]:
-    yield from (wall for wall in _walls().values() if wall.share_of(lines))
-    if only_scripts:
-        yield _walls()["scripts"]
 
 
 def _lines(text: str) -> list[str]:

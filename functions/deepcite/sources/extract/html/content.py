@@ -11,6 +11,7 @@ from deepcite.sources.extract.html.weights import PROSE_CHARS, Weight, Weights, 
 from deepcite.sources.extract.trees import Element, nearest, replace_with_text, text_of
 
 _READ_WHOLE = HEADINGS | {"p", "pre", "table", "tbody", "tr", "ul", "ol", "li", "dl", "dd", "blockquote"}
+_READ_WHOLE |= {"code", "del", "math", "q", "s", "strike", "sub", "sup"}
 
 # The share of the prose that an element needs to be taken for the content, if it is…
 ARTICLE_SHARE = 0.5  # the only article, or flanked by links,
@@ -91,11 +92,19 @@ def _text_since_headline(child: Element, weights: Weights) -> int:
 def _has_text_beside(child: Element, weights: Weights) -> bool:
     """A paragraph, table or section next to the main block belongs to it, however small it is by comparison."""
     return any(
-        (other.tag in ("p", "pre", "table", "dl", "section", "h2") or _are_twins(other, child))
+        (
+            other.tag in ("p", "pre", "table", "dl", "section", "h2")
+            or _are_twins(other, child)
+            or _is_title(other, weights)
+        )
         and weights[other].links * 4 < weights[other].text
         and (other.tag != "p" or weights[other].text >= PROSE_CHARS)
         for other in (*child.itersiblings(), *child.itersiblings(preceding=True))
     )
+
+
+def _is_title(element: Element, weights: Weights) -> bool:
+    return weights[element].text < 2 * PROSE_CHARS and element.find(".//h2") is not None
 
 
 def _are_twins(one: Element, other: Element) -> bool:

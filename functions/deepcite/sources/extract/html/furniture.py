@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from deepcite.sources.extract.html.tags import BLOCKS, HEADINGS
-from deepcite.sources.extract.html.weights import Weights, declared_main
+from deepcite.sources.extract.html.weights import PROSE_CHARS, Weight, Weights, declared_main
 from deepcite.sources.extract.trees import Element, replace_with_text, tag_of, text_of
 
 _WORDS = {
@@ -22,6 +22,8 @@ _NEVER_FURNITURE = HEADINGS | {"html", "body", "main", "td", "th", "tr"}
 _NOTE = re.compile("note|admonition|callout|warning|tip")
 
 MAX_FURNITURE_SHARE = 0.4  # Elements of one kind with more of the page's prose are content, whatever they are called.
+MAX_FURNITURE_CHARS = 800
+MAX_PAGER_CHARS = 300
 MAX_LABEL_CHARS = 60
 TEASER_LINK_SHARE = 0.15
 
@@ -40,7 +42,7 @@ def drop_furniture(root: Element, weights: Weights) -> list[Element]:
             tag, classes = tag_of(element), element.get("class")
             prose = kinds[tag, classes] if classes else weights[element].prose
             is_large = prose > weights[main if element in within_main else root].prose * MAX_FURNITURE_SHARE
-            if _is_furniture(element, in_article) and not _is_content(element, is_large):
+            if _is_furniture(element, in_article) and not _is_content(element, weights[element], is_large, in_article):
                 replace_with_text(element, " ")
             elif tag not in ("pre", "code"):
                 if not in_comments and _is_named(element, "comments") and element.find(".//h1") is None:
@@ -54,7 +56,11 @@ def drop_furniture(root: Element, weights: Weights) -> list[Element]:
 
 def _is_furniture(element: Element, in_article: bool) -> bool:
     tag = tag_of(element)
-    if tag in _NEVER_FURNITURE or (tag == "aside" and _NOTE.search(element.get("class", ""))):
+    if (
+        tag in _NEVER_FURNITURE
+        or (tag == "p" and element.find("code") is not None)
+        or (tag == "aside" and _NOTE.search(element.get("class", "")))
+    ):
         return False
     if tag in ("header", "footer") and in_article:
         return tag == "footer" and not _NOTE.search(element.get("class", "")) and not _parent_is(element, "blockquote")
@@ -73,16 +79,25 @@ def _is_panel(element: Element) -> bool:
     return is_dialog and next(element.iter("form", "input"), None) is None
 
 
-def _is_content(element: Element, is_large: bool) -> bool:
+def _is_content(element: Element, weight: Weight, is_large: bool, in_article: bool) -> bool:
     if element.tag == "button":  # the question of an accordion
         return (
             element.get("aria-expanded") is not None or text_of(element).endswith("?") or _parent_is(element, *HEADINGS)
         )
     if element.find(".//main") is not None:
         return True
-    # Menus and legal notices can outweigh a short page, so these must also have the headline.
+    if weight.text < MAX_PAGER_CHARS and element.xpath(".//a[@accesskey or @rel='next' or @rel='prev']"):
+        return False
+    # Menus and legal notices can outweigh a short page, so these need more than size.
     is_notice = element.tag in ("nav", "footer") or "dialog" in element.get("role", "") or _is_named(element, "notices")
-    return is_large and (not is_notice or element.find(".//h1") is not None)
+    if is_notice:
+        asks_nothing = in_article and element.tag == "div" and next(element.iter("button", "input"), None) is None
+        return is_large and (asks_nothing or element.find(".//h1") is not None)
+    # A name such as "signature" or "subscription" may be the subject of the page: then code, a table or prose follows.
+    has_substance = next(element.iter("pre", "code", "th"), None) is not None or (
+        in_article and weight.prose > (PROSE_CHARS if element.tag == "aside" else MAX_FURNITURE_CHARS)
+    )
+    return is_large or (has_substance and weight.links < weight.text * TEASER_LINK_SHARE)
 
 
 def _parent_is(element: Element, *tags: str) -> bool:

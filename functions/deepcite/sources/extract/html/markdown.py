@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup, Tag
 from lxml import etree
 from markdownify import ATX, MarkdownConverter
 
-from deepcite.sources.extract.characters import as_prose, fenced, one_line
+from deepcite.sources.extract.characters import as_prose, fenced, one_line, printable
 from deepcite.sources.extract.html.marks import write_marks
 from deepcite.sources.extract.html.tables import table_markdown
 from deepcite.sources.extract.html.tags import BLOCKS, HEADINGS, STRUCTURES
@@ -37,7 +37,9 @@ class _Converter(MarkdownConverter):
         return str(el)
 
     def convert_p(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return f"\n\n{text}\n\n"
+        following = el.next_sibling
+        leads_sublist = "li" in parent_tags and isinstance(following, Tag) and following.name == "ul"
+        return f"\n\n{text}\n" if leads_sublist else f"\n\n{text}\n\n"
 
     def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         # The outline numbers the items, since counting each one's siblings takes quadratic time.
@@ -120,7 +122,7 @@ class _Outline:
 
     def _end_paragraph(self) -> None:
         if self._line:
-            lines = map(one_line, "".join(self._line).split(_LINE_BREAK))
+            lines = (one_line(printable(line)) for line in "".join(self._line).split(_LINE_BREAK))
             self._line.clear()
             self._add_block(as_prose(re.sub(r"\n{3,}", "\n\n", "\n".join(lines).strip())))
 

@@ -1,0 +1,74 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deepcite.sources.extract import extract
+from deepcite.text.decoding import decode
+
+CHINESE = "港湾线去年运送了四百二十万名乘客。"
+JAPANESE = "港湾線は昨年、四百二十万人を運んだ。"
+RUSSIAN = "Портовая линия перевезла в прошлом году четыре миллиона пассажиров."
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(
+            (text, "cp1252")
+            for text in ("café", "Größe: 5 µm", "“It’s €5” – naïve", "Ação e coração", "£5", "été à Noël")
+        ),
+        *((text, "utf-16-le") for text in ("hi", "Größe\n", f"{CHINESE}\n", RUSSIAN)),
+        ("Größe", "utf-16-be"),
+        *((CHINESE, encoding) for encoding in ("gbk", "utf-8-sig", "utf-16", "utf-32")),
+        *((JAPANESE, encoding) for encoding in ("cp932", "euc_jp", "iso2022_jp")),
+        ("港灣線去年運送了四百二十萬名乘客。", "big5"),
+        ("항만선은 작년에 승객 사백만 명을 태웠다.", "euc_kr"),
+        (RUSSIAN, "cp1251"),
+        ("Linia portowa przewiozła w zeszłym roku więcej pasażerów, niż się spodziewano.", "cp1250"),
+    ],
+)
+def test_an_unlabelled_file_reads_as_it_was_typed(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "header", "meta"),
+    [
+        (CHINESE + "镕€", "gb18030", "", "gb2312"),
+        (JAPANESE + "①", "cp932", "", "Shift_JIS"),
+        ("“€5”", "cp1252", "ISO-8859-1", ""),
+        (RUSSIAN, "koi8-r", "koi8-r", "windows-1251"),
+        (CHINESE, "gbk", "utf-8", "gbk"),
+        (CHINESE, "gbk", "iso-8859-1", "gbk"),
+        (CHINESE, "gbk", "iso-8859-1", ""),
+        (JAPANESE, "cp932", "gbk", ""),
+        (RUSSIAN, "cp1251", "iso-8859-1", "windows-1251"),
+        ("Größe", "utf-8", "iso-8859-1", ""),
+        ("Größe", "cp1252", "utf-8", "utf-16"),
+        ("Größe", "cp1252", "rot13", "no-such"),
+        (CHINESE, "utf-16", "gbk", "gbk"),
+    ],
+)
+def test_a_page_reads_right_whatever_its_labels(text, encoding, header, meta):
+    data = f'<html><meta charset="{meta}"><p>{text}</p>'.encode(encoding)
+    assert extract(data, content_type=f"text/html; charset={header}").text == text
+
+
+def test_one_stray_byte_does_not_garble_the_rest():
+    assert decode(CHINESE.encode() + b"\xff") == CHINESE + "\ufffd"
+
+
+@given(st.binary())
+def test_any_bytes_decode_with_unix_line_ends(data):
+    assert "\r" not in decode(data)
+
+
+def test_suffixes_and_utf8_need_no_heavy_import():
+    code = (
+        "import sys; from deepcite.sources.extract import SUFFIXES; from deepcite.text.decoding import decode;"
+        "decode('é'.encode()); print(sorted({'lxml', 'bs4', 'charset_normalizer'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
