@@ -1,7 +1,6 @@
-"""The launcher builds real environments here. Their one package, served on loopback, leads to the tests' own."""
+"""The launcher builds real environments here. Their one package, from a folder, leads to the tests' own."""
 
 import ast
-import io
 import json
 import os
 import shutil
@@ -20,7 +19,7 @@ from support.claude_client import bare_python_path
 from support.project import REPOSITORY
 
 VERSION = f"deepcite, version {__version__}\n"
-WHEEL = "/bridge-1-py3-none-any.whl"
+WHEEL = "bridge-1-py3-none-any.whl"
 SCRIPTS = {
     "research_run.py": "run",
     "source_store.py": "sources",
@@ -29,22 +28,20 @@ SCRIPTS = {
 }
 
 
-def bridge_wheel():
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as wheel:
+def write_wheel(folder):
+    with zipfile.ZipFile(folder / WHEEL, "w") as wheel:
         wheel.writestr("bridge.pth", sysconfig.get_path("purelib"))
         wheel.writestr("bridge-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: bridge\nVersion: 1\n")
         wheel.writestr("bridge-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr("bridge-1.dist-info/RECORD", "")
-    return content.getvalue()
 
 
 class Checkout:
-    def __init__(self, root, sites):
+    def __init__(self, root):
         self.root, self.launcher, self.lock = root, root / "bin" / "deepcite", root / "requirements.lock"
         for folder in ("bin", "functions"):
             shutil.copytree(REPOSITORY / folder, root / folder)
-        self.lock.write_text(f"bridge @ {sites.page(WHEEL, bridge_wheel(), 'application/zip')}\n")
+        self.lock.write_text("bridge==1\n")
 
     def start(self, *arguments, program=None):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -69,8 +66,11 @@ def checkout(tmp_path, sites, monkeypatch):
         (tmp_path / "tools" / "uv").symlink_to(uv)
     for variable in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX"):
         monkeypatch.setenv(variable, sites.origin())
+    for variable in ("PIP_FIND_LINKS", "UV_FIND_LINKS"):
+        monkeypatch.setenv(variable, str(tmp_path))
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
-    return Checkout(tmp_path / "a checkout", sites)
+    write_wheel(tmp_path)
+    return Checkout(tmp_path / "a checkout")
 
 
 @pytest.fixture
@@ -89,6 +89,7 @@ def test_first_use_builds_and_later_uses_find_it_from_any_home_or_link(checkout,
     stdout, stderr, _ = checkout.run("--version")
     assert stdout == VERSION
     assert "first use only" in stderr
+    assert "uv failed" not in stderr
 
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "link").symlink_to(checkout.launcher)
@@ -106,15 +107,17 @@ def test_several_first_uses_at_once_build_once(checkout):
     assert sum("first use only" in stderr for _, stderr in outputs) == 1
 
 
-def test_a_killed_build_is_started_again(checkout, sites):
-    asked, good = threading.Event(), sites.routes[WHEEL]
-    sites.route(WHEEL, lambda handler: (asked.set(), handler.rfile.read()))
+def test_a_killed_build_is_started_again(checkout, sites, tmp_path):
+    (tmp_path / WHEEL).unlink()
+    asked = threading.Event()
+    sites.route("/bridge/", lambda handler: (asked.set(), handler.rfile.read()))
     process = checkout.start("--version")
     assert asked.wait(60)
     os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
 
-    sites.route(WHEEL, good)
+    sites.routes.clear()
+    write_wheel(tmp_path)
     assert checkout.run("--version")[0] == VERSION
     assert len(checkout.environments) == 1
 

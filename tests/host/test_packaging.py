@@ -43,3 +43,9 @@ def test_the_wheel_carries_all_that_install_copies():
     assert all(place == f"deepcite/skill/{name}" for name, place in carried.items())
     prefixes = tuple(f"{name}/" for name in [*carried, "functions/deepcite"])
     assert [name for name in skill_files.shipped("claude") if not f"{name}/".startswith(prefixes)] == []
+
+
+def test_the_documented_rules_are_those_that_install_adds(project):
+    project.must("install", "--project", "--rules-only")
+    installed = (project.root / ".claude" / "settings.json").read_text()
+    assert f"```json\n{installed}```" in (REPOSITORY / "docs" / "install.md").read_text()
