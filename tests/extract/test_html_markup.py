@@ -100,7 +100,10 @@ def test_deeper_nesting_is_refused(depth):
     assert refusal(page(f"<p>{PROSE}</p>" + "<div>" * depth)) == "failed: nested too deeply: the limit is 1000 levels"
 
 
-TAGS = ["a", "code", "dd", "del", "div", "dt", "h1", "li", "math", "msup", "ol", "p", "pre", "q", "sub", "sup", "table", "td", "th", "tr"]
+TAGS = [
+    *("a", "code", "del", "math", "msup", "q", "sub", "sup"),
+    *("dd", "div", "dt", "h1", "li", "ol", "p", "pre", "table", "td", "th", "tr"),
+]
 PIECES = [*(f"<{tag}>" for tag in TAGS), *(f"</{tag}>" for tag in TAGS), "1", " ", "word", "&#1;", "\f", "<br>"]
 
 

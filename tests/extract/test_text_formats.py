@@ -75,3 +75,9 @@ def test_nesting_has_a_stated_limit(opening, closing, name):
     for depth in (201, 50_000):
         data = (opening * depth + "7" + closing * depth).encode()
         assert refusal(data, name=name) == "failed: nested too deeply: the limit is 200 levels"
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+@pytest.mark.parametrize("text", ["Größe 5\0\n\n", "Größe 5\0\n", "\x1b[32mGröße\x1b[0m 5", "Grö\u200bße 5\U000e0041"])
+def test_invisible_characters_are_dropped(text, name):
+    assert read(text, name).text == "Größe 5"

@@ -44,6 +44,15 @@ def _decode(data: bytes, declared: tuple[str, ...]) -> str:
 def _unmarked_utf16(head: bytes) -> str | None:
     """Spaces, digits and line ends put zero bytes on one side of each pair, in any script."""
     even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) < max(1, len(head) // 50) or min(even, odd) * 3 > max(even, odd):
+    zeros, blanks = max(even, odd), head.count(b" ") + head.count(b"\n")
+    if len(head) % 2 or zeros < max(1, len(head) // 100) or min(even, odd) * 3 > zeros:
+        return None
+    # A stray zero in ordinary text has no such tie to its blanks.
+    if zeros * 4 < len(head) and (zeros * 2 <= blanks or _is_clean_utf8(head.replace(b"\0", b""))):
         return None
     return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def _is_clean_utf8(data: bytes) -> bool:
+    text = data.decode("utf-8", "replace")
+    return "\ufffd" not in text and "".join(text.split()).isprintable()

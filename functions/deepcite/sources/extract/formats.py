@@ -29,6 +29,7 @@ _PDF = re.compile(rb"(?:\A[\s\xef\xbb\xbf]*|[\r\n])%PDF-\d")
 _HEADER_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _OWN_CHARSET = re.compile(rb"""<(?:meta[^<>]{1,200}?charset|\?xml[^<>]{1,50}?encoding)\s*=["'\s]*([\w.:-]+)""", re.I)
 _FIRST_TAG = re.compile(r"(?:\s|<\?[^>]*>|<!--.*?-->)*+<(!doctype\s+)?([\w:.-]+)", re.IGNORECASE | re.DOTALL)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _HTML_OPENERS = frozenset({"html", "head", "body", "title", "meta", "div", "p", "h1", "h2", "table", "main", "script"})
 _JATS = re.compile(r"<(?:article-meta|pmc-articleset)\b|<!DOCTYPE[^>]{0,80}//NLM//DTD (?:JATS|Journal)")
 
@@ -60,6 +61,7 @@ def _read_binary(data: bytes) -> Document | None:
 def _text_of(data: bytes, content_type: str) -> str:
     header, own = _HEADER_CHARSET.search(content_type), _OWN_CHARSET.search(data[:65536])
     text = decode(data, header[1] if header else "", own[1].decode() if own else "")
+    text = _COLOUR_CODE.sub("", text)
     head = text[:8192].rstrip("\0\x1a")
     if len(re.findall(r"[\x00-\x07\x0e-\x1a\x1c-\x1f\ue000-\uf8ff\ufffd]", head)) > max(2, len(head) * 0.04):
         raise Unreadable("failed", "binary content, not text")
@@ -89,7 +91,7 @@ def _read_text(text: str, content_type: str, name: str) -> Document:
         case "markdown":
             document = plain.read_markdown(text)
         case _:
-            document = plain.read_plain(text)
+            document = Document(text)
     if _is_url(name):
         from deepcite.sources.extract.walls import refuse_wall
 

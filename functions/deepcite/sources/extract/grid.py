@@ -65,6 +65,8 @@ def _refuse_beyond(slots: int, limit: int) -> None:
 
 
 def _fill(rows: Sequence[Sequence[Cell]]) -> list[list[str]]:
+    if all(cell.columns == cell.rows == 1 for row in rows for cell in row):
+        return [[cell.text for cell in row] for row in rows]
     placed, limit, slots = _place(rows), _slot_limit(rows), 0
     # A column in which no cell starts adds nothing, so an absurd span costs no more than a modest one.
     starts = sorted({cell.start for row in placed for cell in row})

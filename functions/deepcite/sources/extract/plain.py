@@ -15,10 +15,6 @@ _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{},:]|[^][{},:"\s]+', re.DOTALL)
 
 
-def read_plain(text: str) -> Document:
-    return Document(re.sub(r"\x1b\[[\d;]*m", "", text))  # Logs come with colour codes.
-
-
 def read_markdown(text: str) -> Document:
     match = _FRONT_MATTER.match(text[:MAX_FRONT_MATTER_CHARS])
     fields = _front_matter(match[1], match[2]) if match else {}

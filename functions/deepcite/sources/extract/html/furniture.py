@@ -44,14 +44,19 @@ def drop_furniture(root: Element, weights: Weights) -> list[Element]:
             is_large = prose > weights[main if element in within_main else root].prose * MAX_FURNITURE_SHARE
             if _is_furniture(element, in_article) and not _is_content(element, weights[element], is_large, in_article):
                 replace_with_text(element, " ")
-            elif tag not in ("pre", "code"):
-                if not in_comments and _is_named(element, "comments") and element.find(".//h1") is None:
+            elif len(element) and not _is_read_whole(element):
+                if not in_comments and "comments" in _named_as(element) and element.find(".//h1") is None:
                     comments.append(element)
                     in_comments = True
                 in_article = in_article or tag in ("article", "main", "section", "blockquote")
                 below += ((child, in_article, in_comments) for child in element if weights[child].text)
         level = below
     return comments
+
+
+def _is_read_whole(element: Element) -> bool:
+    """Code, and rows of plain cells, hold no furniture."""
+    return element.tag in ("pre", "code") or (element.tag == "tr" and not any(map(len, element)))
 
 
 def _is_furniture(element: Element, in_article: bool) -> bool:
@@ -64,19 +69,20 @@ def _is_furniture(element: Element, in_article: bool) -> bool:
         return False
     if tag in ("header", "footer") and in_article:
         return tag == "footer" and not _NOTE.search(element.get("class", "")) and not _parent_is(element, "blockquote")
-    if in_article and not _is_named(element, "notices") and _is_panel(element):
+    named = _named_as(element)
+    if in_article and _is_panel(element, named):
         return False
     if tag in _FURNITURE_TAGS or tag == "header" or element.get("role") in _WORDS["roles"]:
         return True
     if tag == "form":
         return element.find(".//input[@type='email']") is not None
-    return any(_is_named(element, kind) for kind in ("furniture", "notices", "dialogs"))
+    return bool(named - {"comments"})
 
 
-def _is_panel(element: Element) -> bool:
+def _is_panel(element: Element, named: frozenset[str]) -> bool:
     """Within the content, a dialog that asks for nothing shows details, such as a product's measurements."""
-    is_dialog = element.get("role") == "dialog" or _is_named(element, "dialogs")
-    return is_dialog and next(element.iter("form", "input"), None) is None
+    is_dialog = element.get("role") == "dialog" or "dialogs" in named
+    return is_dialog and "notices" not in named and next(element.iter("form", "input"), None) is None
 
 
 def _is_content(element: Element, weight: Weight, is_large: bool, in_article: bool) -> bool:
@@ -89,7 +95,9 @@ def _is_content(element: Element, weight: Weight, is_large: bool, in_article: bo
     if weight.text < MAX_PAGER_CHARS and element.xpath(".//a[@accesskey or @rel='next' or @rel='prev']"):
         return False
     # Menus and legal notices can outweigh a short page, so these need more than size.
-    is_notice = element.tag in ("nav", "footer") or "dialog" in element.get("role", "") or _is_named(element, "notices")
+    is_notice = (
+        element.tag in ("nav", "footer") or "dialog" in element.get("role", "") or "notices" in _named_as(element)
+    )
     if is_notice:
         asks_nothing = in_article and element.tag == "div" and next(element.iter("button", "input"), None) is None
         return is_large and (asks_nothing or element.find(".//h1") is not None)
@@ -105,13 +113,16 @@ def _parent_is(element: Element, *tags: str) -> bool:
     return parent is not None and parent.tag in tags
 
 
-def _is_named(element: Element, kind: str) -> bool:
+def _named_as(element: Element) -> frozenset[str]:
+    """The kinds of clutter that an element's class or id suggests."""
     if element.tag not in BLOCKS or element.tag in _NEVER_FURNITURE:
-        return False
+        return frozenset()
     classes, name = element.get("class", ""), element.get("id", "")
+    by_class, by_id = _kinds_in(classes), _kinds_in(name)
     # Manuals name a section after its heading, so "cookie-objects" says nothing about its part in the page.
-    from_heading = element.tag in ("section", "dt") or "sect" in classes or (name and _opens_with(element, name))
-    return _names_hold(classes, kind) or (not from_heading and _names_hold(name, kind))
+    if not by_id or element.tag in ("section", "dt") or "sect" in classes or _opens_with(element, name):
+        return by_class
+    return by_class | by_id
 
 
 def _opens_with(element: Element, name: str) -> bool:
@@ -122,12 +133,13 @@ def _opens_with(element: Element, name: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _names_hold(names: str, kind: str) -> bool:
+def _kinds_in(names: str) -> frozenset[str]:
+    words: set[str] = set()
     for name in names.split():
         parts = {part.lower() for part in _NAME_PART.findall(name)}
-        if parts & _WORDS[kind] and not parts & _WORDS["states"] and "[" not in name:
-            return True
-    return False
+        if not parts & _WORDS["states"] and "[" not in name:  # "has-sidebar" is not a sidebar.
+            words |= parts
+    return frozenset(kind for kind in ("furniture", "notices", "dialogs", "comments") if words & _WORDS[kind])
 
 
 def drop_labelled(content: Element, weights: Weights) -> None:

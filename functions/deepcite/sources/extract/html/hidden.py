@@ -39,12 +39,12 @@ _MAX_STYLESHEET_CHARS = 20_000  # Larger sheets belong to frameworks, whose rule
 
 
 def drop_hidden(root: Element) -> None:
-    hidden_names = _hidden_by_stylesheet(root) | {f".{name}" for name in _HIDING_CLASSES}
+    hidden_names = _hidden_by_stylesheet(root) | _HIDING_CLASSES
     for formula in root.iterfind(".//script[@type='math/tex']"):
         replace_with_text(formula, f"${text_of(formula)}$")
     etree.strip_elements(root, *_NOT_TEXT, with_tail=False)
-    panels = {name for names in root.xpath("//*[@aria-expanded]/@aria-controls") for name in names.split()}
-    for element in root.xpath("//*[@class or @style or @hidden or @id or @aria-hidden or self::dialog]"):
+    panels = {name for names in root.xpath("//@aria-controls[../@aria-expanded]") for name in names.split()}
+    for element in root.xpath("//*[@* or self::dialog]"):
         style = element.get("style", "")
         if _is_hidden(element, style, hidden_names) and not _can_be_shown(element, panels):
             if element.tag in ("td", "th"):
@@ -61,7 +61,7 @@ def _is_hidden(element: Element, style: str, hidden_names: set[str]) -> bool:
     if element.tag == "dialog" and element.get("open") is None:
         return True
     classes = element.get("class", "")
-    if f"#{element.get('id')}" in hidden_names or any(f".{name}" in hidden_names for name in classes.split()):
+    if f"#{element.get('id')}" in hidden_names or not hidden_names.isdisjoint(classes.split()):
         return not _SHOWN_ON_WIDE_SCREENS.search(classes) and "display" not in style
     # A page behind an open dialog is marked so too, and it has headings.
     return element.get("aria-hidden") == "true" and next(element.iter("h1", "h2", "main"), None) is None
@@ -106,7 +106,7 @@ def _keep_meaning(element: Element, style: str) -> None:
 
 
 def _hidden_by_stylesheet(root: Element) -> set[str]:
-    """Names such as `.note` that the page's own styles hide, unconditionally and with no rule to show them again."""
+    """The classes, and `#ids`, that the page's own styles hide with no condition and no rule to show them again."""
     hidden: set[str] = set()
     shown: set[str] = set()
     for sheet in root.iter("style"):
@@ -125,4 +125,4 @@ def _hidden_by_stylesheet(root: Element) -> set[str]:
             elif depth == 0:
                 selectors = (_SIMPLE_SELECTOR.fullmatch(selector.strip()) for selector in openers[-1].split(","))
                 hidden.update(match[1] for match in selectors if match)
-    return hidden - shown
+    return {name.removeprefix(".") for name in hidden - shown}

@@ -56,4 +56,4 @@ def declared_main(root: Element, weights: Weights) -> Element:
 
 def _length(text: str | None) -> int:
     """In bytes, so that an ideograph counts for about as much as it says."""
-    return len(" ".join(text.split()).encode()) if text and not text.isspace() else 0
+    return len(" ".join(text.split()).encode()) if text else 0
