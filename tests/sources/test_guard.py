@@ -1,4 +1,8 @@
+import json
+import shutil
 import socket
+import ssl
+import subprocess
 
 import pytest
 
@@ -69,3 +73,19 @@ def test_a_proxy_is_used_and_its_target_still_checked(sites, monkeypatch):
         Web().get(sites.origin(3) + "/a")
     monkeypatch.setenv("no_proxy", "127.0.0.2")
     assert Web().get(url).data == b"/a"
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the test's certificate")
+def test_https_checks_the_certificate_against_the_name(shelf, sites, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "req -x509 -nodes -newkey rsa:2048 -subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    subprocess.run(["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    by_address = sites.page("/a", article(1)).replace("http:", "https:")
+    server = sites._servers[1]
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    process = shelf.spawn("fetch", "--url", by_address.replace("127.0.0.1", "localhost"), "--url", by_address)
+    reasons = [row["reason"] for row in json.loads(process.communicate()[0])["results"]]
+    assert reasons == [None, "no TLS connection: its certificate is not trusted"]

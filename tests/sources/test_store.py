@@ -141,3 +141,13 @@ def test_refetch_rebuilds_a_shipped_clone_and_keeps_changed_text_aside(shelf, si
     assert shelf.run.path("sources.json").read_bytes() == recorded
     assert awaiting_refetch(shelf.run, ledger) == []
     assert [row["id"] for row in shelf.must("refetch", "--missing")["results"]] == ["002", "003", "005"]
+
+
+def test_a_rebuilt_ledger_never_gives_a_cited_id_to_another_page(shelf):
+    shelf.add("a.md", prose(1))
+    shelf.add("b.md", prose(2))
+    shelf.project.write(shelf.run.path("evidence.json"), {"claims": [{"passages": [{"id": "002:1"}]}]})
+    for name in ("sources.json", "sources/002.md"):
+        shelf.run.path(name).unlink()
+    assert [source.status for source in rebuild_ledger(shelf.run).values()] == ["ok", "failed"]
+    assert shelf.add("c.md", prose(3))["id"] == "003"

@@ -12,6 +12,10 @@ from deepcite.sources.model import Source, Status
 
 NOTES = "sources"
 _DEFAULTS = {field.name: field.default for field in fields(Source)}
+_JSON_TYPES = {name: type(default) if isinstance(default, int) else str for name, default in _DEFAULTS.items()} | {
+    "items": list,
+    "splitter": int,
+}
 _ALWAYS_WRITTEN = frozenset({"id", "url", "status", "reason", "sha256"})
 _STATUSES = get_args(Status)
 
@@ -56,9 +60,10 @@ def from_row(row: Any) -> Source:
     if not (row["id"].isascii() and row["id"].isdigit()) or row.get("status") not in _STATUSES:
         raise ValueError(f"row {row['id'][:20]!r} has an unknown id or status")
     values = {key: value for key, value in row.items() if key in _DEFAULTS and value is not None}
-    if not isinstance(values.get("items", []), list):
-        raise ValueError(f"the items of row {row['id']} are not a list")
-    values["items"] = tuple(values.get("items", ()))
+    for key, value in values.items():
+        if not isinstance(value, _JSON_TYPES[key]):
+            raise ValueError(f"the {key} of row {row['id']} has the wrong type")
+    values["items"] = tuple(map(str, values.get("items", ())))
     return Source(**values)
 
 

@@ -35,6 +35,9 @@ def sketch_of(text: str) -> list[int]:
 
 def same_article(one: str, other: str) -> bool:
     """Nearly the same words, and not two pages that each put facts of their own into one template."""
+    if min(len(one), len(other)) < SHARED_OF_LONGER * max(len(one), len(other)):
+        return False
+    one, other = one[:SAMPLE_CHARS], other[:SAMPLE_CHARS]
     shorter, longer = sorted((_shingles(one), _shingles(other)), key=len)
     shared = len(shorter & longer)
     if not shared or shared < SHARED_OF_SHORTER * len(shorter) or shared < SHARED_OF_LONGER * len(longer):

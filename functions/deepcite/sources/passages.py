@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 SPLITTER = 1
 PAGE_MARKER = re.compile(r"^<!-- page (\d{1,6}) -->$", re.MULTILINE)
 # Sizes are in characters of English, about six to a word.
-FULL, SHORT, LONGEST = 620, 150, 1000
+FULL, SHORT, LONGEST = 540, 150, 1000
 MAX_HEADING_CHARS = 200
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import yaml
 
 from deepcite.errors import DeepciteError
-from deepcite.files import write_bytes
-from deepcite.runs.directory import LEDGER, Run
+from deepcite.files import read_json, write_bytes
+from deepcite.runs.directory import EVIDENCE, LEDGER, Run
 from deepcite.sources.editing import ledger_bytes, row_line
 from deepcite.sources.ledger import NOTES, from_row, read_ledger
 from deepcite.sources.model import Source
@@ -25,18 +25,31 @@ def rebuild_ledger(run: Run) -> dict[str, Source]:
         path = run.path(LEDGER)
         if path.exists():
             write_bytes(run.path(NOTES) / f"damaged-{LEDGER}", path.read_bytes())
-        notes = [note for note in run.path(NOTES).glob("*.md") if note.stem.isascii() and note.stem.isdigit()]
-        sources = [_source_of(note) for note in sorted(notes, key=lambda note: int(note.stem))]
-        write_bytes(path, ledger_bytes([row_line(source) for source in sources]))
+        sources = {source_id: _lost(source_id) for source_id in filter(_is_id, _cited_ids(run))}
+        sources |= {note.stem: _source_of(note) for note in run.path(NOTES).glob("*.md") if _is_id(note.stem)}
+        write_bytes(path, ledger_bytes([row_line(sources[source_id]) for source_id in sorted(sources, key=int)]))
         return read_ledger(run)
 
 
 def _source_of(note: Path) -> Source:
     front = split_note(note.read_bytes())[0].partition("\npassages: ")[0]
     try:
-        source = from_row(yaml.safe_load(front) | {"id": note.stem})
-        row_line(source)  # Raises for a value that JSON can't hold.
+        return from_row(yaml.safe_load(front) | {"id": note.stem})
     except (yaml.YAMLError, ValueError, TypeError):
-        # The id stays taken, so that no other page inherits its citations.
-        return Source(note.stem, f"unknown:{note.stem}", "failed", "the note's front matter is damaged")
-    return source
+        return _lost(note.stem)
+
+
+def _lost(source_id: str) -> Source:
+    """The id stays taken, so that no other page inherits its citations."""
+    return Source(source_id, f"unknown:{source_id}", "failed", "its record was lost with the ledger")
+
+
+def _cited_ids(run: Run) -> list[str]:
+    with suppress(DeepciteError, KeyError, TypeError):
+        claims = read_json(run.path(EVIDENCE))["claims"]
+        return [str(passage["id"]).partition(":")[0] for claim in claims for passage in claim["passages"]]
+    return []
+
+
+def _is_id(name: str) -> bool:
+    return name.isascii() and name.isdigit()

@@ -1,5 +1,6 @@
 """Many URLs at once: downloads in threads, extraction in worker processes, outcomes as they finish."""
 
+import os
 import threading
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
+from deepcite.errors import DeepciteError
 from deepcite.runs.directory import Run
 from deepcite.sources.model import Unreadable
 from deepcite.sources.pool import Pool
@@ -93,7 +95,10 @@ class Retriever:
             # A fresh one, because the traceback would keep the page's bytes alive.
             self._arrived.put((request.key, Unreadable(unreadable.status, unreadable.reason, unreadable.final_url)))
         except Exception as error:
-            self._arrived.put(error)
+            # A reply that trips up a library must not stop every later sweep at the same URL.
+            ends_sweep = isinstance(error, OSError | DeepciteError) or os.environ.get("DEEPCITE_DEBUG")
+            failure = Unreadable("failed", f"the reply could not be handled ({type(error).__name__})")
+            self._arrived.put(error if ends_sweep else (request.key, failure))
         with self._lock:
             self._flying -= Counter([host])
             self._launch()

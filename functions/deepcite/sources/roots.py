@@ -14,7 +14,7 @@ _ROOTS = "roots.json"
 
 
 def real_path(path: Path | str) -> Path:
-    return Path(os.path.realpath(Path(path).expanduser()))
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - pathlib raises on a name like ~$a.docx
 
 
 @dataclass(frozen=True)

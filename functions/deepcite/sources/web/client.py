@@ -54,11 +54,11 @@ class Web:
             raise Unreadable("failed", "soft 404: redirected to the site's home page")
         return page
 
-    def _robots_text(self, url: str) -> str:
+    def _robots_text(self, url: str) -> str | None:
         try:
             return decode(self._follow(url, Deadline(min(ROBOTS_SECONDS, self._seconds)), False, ()).data)
-        except Unreadable:
-            return ""
+        except Unreadable as unreadable:
+            return "" if unreadable.reason.startswith("HTTP ") else None
 
     def _follow(self, url: str, deadline: Deadline, obey_robots: bool, waits: tuple[float, ...]) -> Download:
         transport = Transport(self._guard, deadline, self._proxies)

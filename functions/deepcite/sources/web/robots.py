@@ -17,7 +17,7 @@ MAX_CHARS = 500 * 1024  # As much as RFC 9309 asks a reader to heed.
 
 
 class Robots:
-    def __init__(self, cache_dir: Path | None, download: Callable[[str], str]) -> None:
+    def __init__(self, cache_dir: Path | None, download: Callable[[str], str | None]) -> None:
         self._cache_dir, self._download = cache_dir, download
         self._asking: dict[str, threading.Lock] = {}
         self._rules: dict[str, Protego | None] = {}
@@ -32,12 +32,15 @@ class Robots:
     def _text(self, origin: str) -> str:
         address = f"{origin}/robots.txt"
         if not self._cache_dir:
-            return self._download(address)[:MAX_CHARS]
+            return self._download(address) or ""
         path = self._cache_dir / f"{text_digest(origin)[:16]}.txt"
         with locked(path.with_suffix(".lock")):
-            if not path.exists() or time.time() - path.stat().st_mtime > KEPT_SECONDS:
-                write_text(path, self._download(address)[:MAX_CHARS])
-            return read_text(path)
+            if path.exists() and time.time() - path.stat().st_mtime < KEPT_SECONDS:
+                return read_text(path)
+            text = self._download(address)
+            if text is not None:  # A site that gave no answer is asked again by the next command.
+                write_text(path, text[:MAX_CHARS])
+            return text or ""
 
 
 def _parsed(text: str) -> "Protego | None":
@@ -46,4 +49,4 @@ def _parsed(text: str) -> "Protego | None":
 
     from protego import Protego
 
-    return Protego.parse(text)
+    return Protego.parse(text[:MAX_CHARS])
