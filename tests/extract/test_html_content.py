@@ -22,6 +22,7 @@ STORED = f"# Harbour line\n\n{PROSE}\n\nFares stayed flat."
         f'<div class="cookie-banner">{"We use cookies to improve your visit. " * 20}</div>',
         '<ul><li><a href="/a">Sport</a><li><a href="/b">Arts</a></ul>',
         "<div>Advertisement</div><button>Share</button>",
+        "<p>© 2025 The Daily Harbour</p>",
     ],
 )
 def test_the_site_around_an_article_does_not_change_its_text(furniture):

@@ -16,7 +16,7 @@ MAX_TABLE_COLUMNS = 60
 
 _PAGE_NUMBER = re.compile(r"\W*(?:page\s*)?(\d{1,4})(?:\s*(?:of|/)\s*\d+)?\W*", re.IGNORECASE)
 _BULLET = re.compile(r"[•◦▪●‣\uf0b7]\s*")
-_LIST_ITEM = re.compile(r"[•◦▪●‣\uf0b7]|(?:[-–*]|\d{1,2}[.)]|\[\d+\])(?: |$)")
+_LIST_ITEM = re.compile(r"[•◦▪●‣\uf0b7]|(?:[-–*]|\d{1,2}[.)]|\[[\w+]+\])(?: |$)")
 _UNSPACED = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 
 

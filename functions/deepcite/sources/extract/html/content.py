@@ -147,10 +147,10 @@ def _drop_link_lists(content: Element, weights: Weights) -> None:
 
 
 def _is_authored(links: Element) -> bool:
-    """Headlines, a list of API names, or a list that a sentence introduces."""
+    """Headlines, a table, a list of API names, or a list that a sentence introduces."""
     previous = links.getprevious()
     introduced = previous is not None and previous.tag == "p" and text_of(previous).endswith((":", "："))
-    return introduced or next(links.iter("h1", "h2", "h3", "p", "code"), None) is not None
+    return introduced or next(links.iter("h1", "h2", "h3", "p", "code", "th"), None) is not None
 
 
 def _restore_headline(root: Element, content: Element) -> None:

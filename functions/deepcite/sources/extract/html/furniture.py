@@ -19,6 +19,7 @@ _TEASERS = re.compile("|".join(sorted(_WORDS["teasers"])))
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _FURNITURE_TAGS = frozenset({"nav", "footer", "aside", "button", "dialog"})
 _NEVER_FURNITURE = HEADINGS | {"html", "body", "main", "td", "th", "tr"}
+_COPYRIGHT = re.compile(r"(?:©|copyright)(?: ©| \(c\))? ?\d{4}\b")
 _NOTE = re.compile("note|admonition|callout|warning|tip")
 
 MAX_FURNITURE_SHARE = 0.4  # Elements of one kind with more of the page's prose are content, whatever they are called.
@@ -44,7 +45,7 @@ def drop_furniture(root: Element, weights: Weights) -> list[Element]:
             is_large = prose > weights[main if element in within_main else root].prose * MAX_FURNITURE_SHARE
             if _is_furniture(element, in_article) and not _is_content(element, weights[element], is_large, in_article):
                 replace_with_text(element, " ")
-            elif len(element) and not _is_read_whole(element):
+            elif not _is_read_whole(element):
                 if not in_comments and "comments" in _named_as(element) and element.find(".//h1") is None:
                     comments.append(element)
                     in_comments = True
@@ -143,7 +144,7 @@ def _kinds_in(names: str) -> frozenset[str]:
 
 
 def drop_labelled(content: Element, weights: Weights) -> None:
-    """Drop controls such as "Read more", and the links under a heading such as "Related articles"."""
+    """Drop copyright lines, controls such as "Read more", and the links under a heading such as "Related articles"."""
     stack = [content]
     while stack:
         element = stack.pop()
@@ -151,14 +152,14 @@ def drop_labelled(content: Element, weights: Weights) -> None:
             continue
         if 0 < weights[element].text <= MAX_LABEL_CHARS and (element.tag in BLOCKS or element.tag == "a"):
             label = text_of(element).lower().strip(" .:：…»›→>")
-            if label in _WORDS["controls"] and _is_control(element, weights):
+            if _COPYRIGHT.match(label) or (label in _WORDS["controls"] and _is_control(element)):
                 replace_with_text(element, " ")
             elif _TEASERS.fullmatch(label):
                 _drop_teasers(element, weights, weights[content].prose)
         stack += element
 
 
-def _is_control(element: Element, weights: Weights) -> bool:
+def _is_control(element: Element) -> bool:
     """The same word may be a heading, a step in a list or a link inside a sentence."""
     if element.tag == "a":
         parent = element.getparent()

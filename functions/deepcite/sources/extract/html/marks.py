@@ -2,6 +2,8 @@
 
 import re
 
+from lxml import etree
+
 from deepcite.sources.extract import scripts
 from deepcite.sources.extract.characters import code_span, printable
 from deepcite.sources.extract.trees import Element, names_of, nearest, raw_text, replace_with_text, tag_of, text_of
@@ -20,7 +22,7 @@ def write_marks(root: Element) -> None:
     # Inner elements first, so that an exponent may hold an index.
     for element in reversed(list(root.iter("sup", "sub"))):
         _write_script(element)
-    for element in root.iter("q"):
+    for element in list(root.iter("q")):
         _surround(element, "“", "”")
     for element in nearest(root, "pre", "code", "tt", "kbd", "samp"):
         _write_code(element)
@@ -115,7 +117,7 @@ def _struck(text: str) -> str:
 
 def _surround(element: Element, opening: str, closing: str) -> None:
     element.text = opening + printable(element.text or "")
-    element.tail = closing + printable(element.tail or "")
+    etree.SubElement(element, "span").text = closing
 
 
 def _formula(math: Element) -> str:
@@ -128,7 +130,7 @@ def _formula(math: Element) -> str:
             replace_with_text(element)
         elif tag == "msqrt":
             replace_with_text(element, f"√({text_of(element)})")
-        elif tag in _MATH_JOINERS:
+        elif tag in _MATH_JOINERS and len(element) > 1:
             terms = [term if re.fullmatch(r"-?[\w.]*", term) else f"({term})" for term in map(_term, element)]
             joiners = ["", *_MATH_JOINERS[tag], *" " * len(terms)]
             replace_with_text(element, "".join(joiner + term for joiner, term in zip(joiners, terms, strict=False)))
