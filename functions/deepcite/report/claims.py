@@ -116,7 +116,8 @@ def number_claims(cited: Sequence[Claim], original: Sequence[Claim]) -> list[Cla
 
 def _kept_positions(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Pairs of a new and an old position with the same key. The diff tells apart claims that are repeated."""
-    unmatched_before, unmatched_after = defaultdict(list), []
+    unmatched_before: dict[str, list[int]] = defaultdict(list)
+    unmatched_after: list[int] = []
     for tag, old_start, old_end, start, end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if tag == "equal":
             yield from zip(range(start, end), range(old_start, old_end), strict=True)

@@ -62,7 +62,8 @@ def read_log(run: Run) -> list[Entry]:
 
 def _entry(row: dict[str, Any]) -> Entry:
     hunks = tuple(Hunk(**hunk | {"findings": tuple(hunk["findings"])}) for hunk in row["hunks"])
-    return Entry(**row | {"hunks": hunks, "rejected": tuple(Rejection(**rejection) for rejection in row["rejected"])})
+    rejected = tuple(Rejection(**rejection) for rejection in row["rejected"])
+    return Entry(hunks, rejected, row["patch_sha256"], row["at"], row["sha256"])
 
 
 def write_log(run: Run, log: Iterable[Entry]) -> None:

@@ -21,8 +21,8 @@ class Journal:
         return [entry for entry in self.entries if entry["event"] in events]
 
     def standing(self, event: Event) -> list[dict[str, Any]]:
-        """The entries of one kind since a person last unblocked or reopened the run."""
-        lifts = [index for index, entry in enumerate(self.entries) if entry["event"] in ("unblock", "redo")]
+        """The entries of one kind since a person's last override."""
+        lifts = [index for index, entry in enumerate(self.entries) if entry["event"] in OVERRIDES]
         return Journal(self.entries[max(lifts, default=0) :]).all(event)
 
     def min_sources(self, frozen: int) -> int:

@@ -10,8 +10,8 @@ from deepcite.runs.directory import Run
 
 TOPICS = "topics.json"
 TopicStatus = Literal["pending", "researching", "completed", "failed"]
-# Sweeps that are queued like topics but get no section in the report.
-CONTRARY, GAPS = "contrary", "gaps"
+# The deep tier's sweep for contrary evidence is queued like a topic, but gets no section in the report.
+CONTRARY = "contrary"
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Topic:
 
     @property
     def is_item(self) -> bool:
-        return self.id not in (CONTRARY, GAPS)
+        return self.id != CONTRARY
 
 
 def read_topics(run: Run) -> list[Topic]:

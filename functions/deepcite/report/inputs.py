@@ -1,0 +1,70 @@
+"""Everything that a report is derived from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from deepcite.errors import DeepciteError
+from deepcite.intent.model import Intent, load_intent
+from deepcite.report.evidence import Evidence, read_evidence
+from deepcite.report.labels import Labels
+from deepcite.report.patch_log import Entry, original_draft, read_log
+from deepcite.report.reviews import Reviews, read_reviews
+from deepcite.runs.directory import Run
+from deepcite.runs.journal import Journal, read_journal
+from deepcite.runs.seals import STEP_NAMES, intact_seal
+from deepcite.runs.topics import Topic, read_items
+from deepcite.sources.ledger import read_ledger
+from deepcite.sources.model import Source
+
+
+@dataclass(frozen=True)
+class Inputs:
+    run: Run
+    intent: Intent
+    ledger: Mapping[str, Source]
+    items: tuple[Topic, ...]
+    journal: Journal
+    reviews: Reviews
+    original: str
+    log: tuple[Entry, ...]
+    skipped: Mapping[int, str]
+    engine: str  # the one that wrote the draft
+    recorded: Evidence  # stands in for the notes that a clone lacks
+
+    @property
+    def labels(self) -> Labels:
+        return Labels.of(self.intent.language)
+
+    @property
+    def item_ids(self) -> list[str]:
+        return [item.id for item in self.items]
+
+    @property
+    def min_sources(self) -> int:
+        return self.journal.min_sources(self.run.settings.min_sources)
+
+
+def read_inputs(run: Run) -> Inputs:
+    journal = read_journal(run)
+    seals = {step: seal for step in STEP_NAMES if (seal := intact_seal(run.seal_path(step)))}
+    return Inputs(
+        run=run,
+        intent=load_intent(run.dir),
+        ledger=read_ledger(run),
+        items=tuple(read_items(run)),
+        journal=journal,
+        reviews=read_reviews(run),
+        original=original_draft(run),
+        log=tuple(read_log(run)),
+        skipped={step: seal.skipped for step, seal in seals.items() if seal.skipped},
+        engine=seals[3].facts["engine"] if 3 in seals else journal.engine(run.settings.engine),
+        recorded=recorded_evidence(run),
+    )
+
+
+def recorded_evidence(run: Run) -> Evidence:
+    """Empty if evidence.json is damaged: it is derived, and the gate reports the damage."""
+    try:
+        return read_evidence(run)
+    except DeepciteError:
+        return Evidence()

@@ -1,0 +1,119 @@
+"""The section that says what a report does not rest on, and where the usual process was left."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from deepcite.report.draft import Draft
+from deepcite.report.escaping import escape, link, shorten
+from deepcite.report.evidence import CitedClaim, Evidence
+from deepcite.report.inputs import Inputs
+from deepcite.report.labels import Labels
+from deepcite.report.patch_log import PERSONS_EDIT, all_hunks, all_rejections
+from deepcite.runs.journal import OVERRIDES
+from deepcite.runs.seals import STEP_NAMES
+from deepcite.sources.model import Source
+
+MAX_LISTED = 25
+_QUOTED_CHARS = 80
+
+
+def limits(inputs: Inputs, draft: Draft, evidence: Evidence) -> list[str]:
+    """One line of Markdown for each limit."""
+    cited = [inputs.ledger[id] for id in evidence.sources]
+    return [
+        inputs.labels.say("meaning"),
+        *_process(inputs),
+        *_reviews(inputs, evidence.claims),
+        *_rejections(inputs),
+        *_unanswered(inputs, draft),
+        *_weak_sources(inputs, cited),
+        *_unused_sources(inputs),
+        *_overrides(inputs),
+    ]
+
+
+def _listing(entries: Iterable[str], labels: Labels, separator: str = "; ") -> str:
+    listed = list(dict.fromkeys(entries))
+    more = [labels.say("more", count=len(listed) - MAX_LISTED)] if len(listed) > MAX_LISTED else []
+    return separator.join(listed[:MAX_LISTED] + more)
+
+
+def _quoted(text: str) -> str:
+    return f"“{escape(shorten(text, _QUOTED_CHARS))}”"
+
+
+def _process(inputs: Inputs) -> Iterator[str]:
+    if inputs.engine == "extractive":
+        yield inputs.labels.say("extracts")
+    for step, reason in sorted(inputs.skipped.items()):
+        yield inputs.labels.say("skipped", step=step, name=STEP_NAMES[step], reason=escape(reason))
+    yield from dict.fromkeys(escape(entry["text"]) for entry in inputs.journal.all("disclosure"))
+    if any(PERSONS_EDIT in hunk.findings for hunk in all_hunks(inputs.log)):
+        yield inputs.labels.say("adopted")
+
+
+def _reviews(inputs: Inputs, claims: Sequence[CitedClaim]) -> Iterator[str]:
+    labels = inputs.labels
+    unreviewed = [claim for claim in claims if not claim.verdict]
+    yield labels.say("reviewed", reviewed=len(claims) - len(unreviewed), total=len(claims))
+    once_reviewed = {verdict.claim for verdict in inputs.reviews.verdicts}
+    if patched := [f"{claim.id} {_quoted(claim.text)}" for claim in unreviewed if claim.id in once_reviewed]:
+        yield labels.say("patched", claims=_listing(patched, labels))
+    if unreviewed and len(unreviewed) < len(claims):
+        yield labels.say("not_reviewed", claims=_listing((str(claim.line) for claim in unreviewed), labels, ", "))
+    for claim in claims:
+        if claim.verdict == "qualified":
+            yield labels.say("qualified", line=claim.line, note=escape(claim.note))
+
+
+def _rejections(inputs: Inputs) -> Iterator[str]:
+    objections = {verdict.claim: verdict.text for verdict in inputs.reviews.verdicts if verdict.is_adverse}
+    objections |= {finding.id: finding.problem for finding in inputs.reviews.findings if finding.severity == "critical"}
+    for rejection in all_rejections(inputs.log):
+        if rejection.finding in objections:
+            finding = f"{escape(rejection.finding)} ({_quoted(objections[rejection.finding])})"
+            passage, reason = escape(rejection.passage or ""), escape(rejection.reason)
+            yield inputs.labels.say("rejected", finding=finding, passage=passage, reason=reason)
+
+
+def _unanswered(inputs: Inputs, draft: Draft) -> Iterator[str]:
+    for item in inputs.items:
+        if not draft.sections_for(item.id, inputs.item_ids):
+            yield inputs.labels.say("unanswered", item=f"{escape(item.id)} “{escape(item.text)}”")
+
+
+def _weak_sources(inputs: Inputs, cited: Sequence[Source]) -> Iterator[str]:
+    kinds: dict[str, Callable[[Source], bool]] = {
+        "second_hand_sources": lambda source: source.second_hand,
+        "abstracts": lambda source: source.abstract_only,
+        "undated_sources": lambda source: bool(inputs.intent.source_date_scope) and not source.published,
+    }
+    for phrase, applies in kinds.items():
+        if marks := [f"[{number}]" for number, source in enumerate(cited, 1) if applies(source)]:
+            yield inputs.labels.say(phrase, sources=_listing(marks, inputs.labels, ", "))
+
+
+def _unused_sources(inputs: Inputs) -> Iterator[str]:
+    labels, sources = inputs.labels, inputs.ledger.values()
+    unread = [source for source in sources if source.status in ("blocked", "failed")]
+    if unread:
+        entries = (f"{link(None, source.url)} ({escape(shorten(source.reason or '', 60))})" for source in unread)
+        yield labels.say("unread", sources=_listing(entries, labels))
+    for status in ("queued", "excluded"):
+        if count := sum(source.status == status for source in sources):
+            yield labels.say(status, count=count)
+    has_contrary = any(source.lens == "adversarial" and source.status == "ok" for source in sources)
+    if inputs.run.settings.tier == "deep" and inputs.run.settings.search and not has_contrary:
+        yield labels.say("no_contrary")
+
+
+def _overrides(inputs: Inputs) -> Iterator[str]:
+    for entry in inputs.journal.all(*OVERRIDES):
+        yield inputs.labels.say(
+            "lowered" if entry.get("min_sources") else entry["event"],
+            reason=escape(entry["reason"]),
+            step=entry.get("step"),
+            claim=entry.get("claim"),
+            text=_quoted(entry.get("text", "")),
+            frozen=inputs.run.settings.min_sources,
+            minimum=entry.get("min_sources"),
+        )
