@@ -1,0 +1,1 @@
+"""The deterministic checks: offline, read-only, and the same bytes for the same input."""

@@ -1,0 +1,1 @@
+"""One small function per check. gate/table.py lists them."""

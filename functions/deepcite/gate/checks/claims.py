@@ -1,0 +1,101 @@
+"""Does each cited passage give what its claim says, and is everything that needs a citation cited?"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from deepcite.errors import Problem
+from deepcite.gate.subject import Subject, at_claim
+from deepcite.report.claims import Claim
+from deepcite.report.draft import id_pattern
+from deepcite.text.matching import Mismatch, figures_absent, figures_needing_citation, quotations
+
+_HEADING_NUMBER = re.compile(r"^(?:\w+ )?\d{1,2}(?:(?:\.\d{1,2})*[.):、]\s|、)")
+
+
+def mismatches(check: str) -> Callable[[Subject], Iterator[Problem]]:
+    """The check that reports one kind of mismatch between claims and their passages."""
+
+    def find(subject: Subject) -> Iterator[Problem]:
+        for claim, mismatch in subject.mismatches:
+            if mismatch.check == check:
+                message = mismatch.message + _found_elsewhere(subject, claim, mismatch)
+                yield Problem(message, mismatch.fix, claim.line, claim.id, mismatch.passage, mismatch.excerpt)
+
+    return find
+
+
+def _found_elsewhere(subject: Subject, claim: Claim, mismatch: Mismatch) -> str:
+    if mismatch.check != "quotations-in-source":
+        return ""
+    cited = {citation.source for citation in claim.citations}
+    others = [
+        source.id for source in subject.inputs.ledger.values() if source.id not in cited and not source.second_hand
+    ]
+    for quotation in quotations(claim.text, subject.inputs.run.question):
+        if quotation[:20] in mismatch.message and (passages := subject.compiled.library.holding(quotation, others)):
+            return f"; it is in {passages[0]}, which the claim doesn't cite"
+    return ""
+
+
+def uncited_figures(subject: Subject) -> Iterator[Problem]:
+    cited_texts = [claim.text for claim in subject.compiled.claims]
+
+    @cache
+    def table_passages() -> list[str]:
+        return [
+            passage.text for claim in subject.compiled.evidence.claims if claim.labels for passage in claim.passages
+        ]
+
+    for claim in subject.compiled.uncited:
+        text = _without_numbering(subject, claim)
+        figures = [] if subject.is_waived(claim) else figures_needing_citation(text, subject.inputs.run.question)
+        if figures and _may_repeat(claim):
+            backing = cited_texts + (table_passages() if claim.unit.block.cell else [])
+            if claim.unit.role == "open":
+                figures = [figure for figure in figures if not figure.is_year]
+                backing += [subject.inputs.run.question, *(item.text for item in subject.inputs.items)]
+            absent = {figure.text for figure in figures_absent(text, backing)}
+            for figure in (figure for figure in figures if figure.text in absent):
+                yield at_claim(
+                    claim, f'"{figure.text}" is in no cited claim', "give it in a cited sentence, or remove it"
+                )
+        else:
+            for figure in figures:
+                yield at_claim(
+                    claim, f'"{figure.text}" has no citation', "cite the passage that gives it, or remove it"
+                )
+
+
+def uncited_quotations(subject: Subject) -> Iterator[Problem]:
+    repeatable = "\n".join(
+        [*(claim.text for claim in subject.compiled.claims), *(item.text for item in subject.inputs.items)]
+    )
+    for claim in subject.compiled.uncited:
+        for quotation in quotations(claim.text, subject.inputs.run.question):
+            if not subject.is_waived(claim) and not (
+                _may_repeat(claim) and quotation.casefold() in repeatable.casefold()
+            ):
+                message = f"the quotation “{quotation}” has no citation"
+                yield at_claim(claim, message, "cite the passage that it comes from, or drop the quotation marks")
+
+
+def _may_repeat(claim: Claim) -> bool:
+    """Headings, a table's headers and open questions carry no citations, but may repeat what is cited elsewhere."""
+    block = claim.unit.block
+    is_header = block.cell is not None and 0 in (block.cell.row, block.cell.column)
+    return block.kind == "heading" or is_header or claim.unit.role == "open"
+
+
+def _without_numbering(subject: Subject, claim: Claim) -> str:
+    text = claim.text
+    if claim.unit.block.kind == "heading" or claim.unit.role == "open":
+        text = re.sub("|".join(map(id_pattern, subject.inputs.item_ids)), "", text)
+    return _HEADING_NUMBER.sub("", text) if claim.unit.block.kind == "heading" else text
+
+
+def waived_claims(subject: Subject) -> Iterator[Problem]:
+    waivers = subject.inputs.journal.waivers
+    for claim in (*subject.compiled.claims, *subject.compiled.uncited):
+        if claim.key in waivers:
+            yield at_claim(claim, f"not checked: a person waived it ({waivers[claim.key]})", "")

@@ -1,0 +1,56 @@
+"""Whether a step's seal still holds. `resume` runs this on every call, so it imports little."""
+
+from collections.abc import Iterator, Mapping
+
+from deepcite.errors import DeepciteError, Problem
+from deepcite.report.patch_log import read_log
+from deepcite.report.reviews import second_review_seal
+from deepcite.runs.directory import LEDGER, PATCH_LOG, Run
+from deepcite.runs.seals import INIT, Seal, read_seal
+from deepcite.sources.ledger import read_ledger
+from deepcite.sources.notes import note_state
+
+
+def seal_problems(run: Run, step: int) -> list[Problem]:
+    """What broke the seal of this step; nothing if it holds or was never made."""
+    try:
+        paths = [run.seal_path(step), *[second_review_seal(run)] * (step == 4)]
+        return [problem for path in paths if (seal := read_seal(path)) for problem in _breaks(run, step, seal)]
+    except DeepciteError as error:
+        return [Problem(str(error), f"restore it from version control, or {_override(run, step)}")]
+
+
+def _override(run: Run, step: int) -> str:
+    command = "unblock" if step == INIT else f"redo --step {step}"
+    return f'a person can give `deepcite override {command} --run {run.slug} --reason "…"`'
+
+
+def _breaks(run: Run, step: int, seal: Seal) -> Iterator[Problem]:
+    when = {INIT: "the run began", 6: "shipping"}.get(step, f"step {step} was sealed")
+    fix = f"`deepcite run restore --run {run.slug}` puts it back and keeps the edit aside; or {_override(run, step)}"
+    for name in seal.changed_files(run):
+        yield Problem(f"{name} {'changed' if run.path(name).exists() else 'was removed'} after {when}", fix)
+    if "sources" in seal.facts:
+        yield from _changed_sources(run, seal.facts["sources"])
+    if seal.facts.get("log") and seal.facts["log"] not in (entry.sha256 for entry in read_log(run)):
+        yield Problem(f"{PATCH_LOG} lost entries after {when}", f"restore it, or {_override(run, step)}")
+
+
+def _changed_sources(run: Run, sealed: Mapping[str, str]) -> Iterator[Problem]:
+    ledger = read_ledger(run)
+    for source_id, digest in sealed.items():
+        source = ledger.get(source_id)
+        if not source or source.sha256 != digest:
+            yield Problem(
+                f"source {source_id} in {LEDGER} changed after step 2 was sealed",
+                f"restore {LEDGER} from version control, or {_override(run, 2)}",
+            )
+        elif note_state(run, source) == "changed":
+            yield changed_note(run, source_id)
+
+
+def changed_note(run: Run, source_id: str) -> Problem:
+    return Problem(
+        f"sources/{source_id}.md no longer matches its hash",
+        f"`deepcite sources refetch --run {run.slug}` fetches it again",
+    )
