@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.harbour import Harbour
 from support.project import Project
 from support.sites import Sites
 
@@ -54,3 +55,8 @@ def sites():
     sites = Sites()
     yield sites
     sites.close()
+
+
+@pytest.fixture
+def harbour(project, sites):
+    return Harbour(project, sites)

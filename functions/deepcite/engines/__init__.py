@@ -1,0 +1,1 @@
+"""Drivers for `ask`. Each does the tasks that `resume` lists, and has no pipeline logic of its own."""

@@ -1,0 +1,51 @@
+"""Writing the files that are derived from the draft, without ever losing a person's edit of one."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from deepcite.files import file_digest, read_bytes, write_bytes, write_stored, write_text
+from deepcite.report.compile import Compiled, compile_report
+from deepcite.report.inputs import read_inputs
+from deepcite.runs.directory import CURRENT_DRAFT, EVIDENCE, REPORT, Run
+
+SET_ASIDE = "set-aside"
+
+
+def set_aside(run: Run, name: str) -> Path:
+    """Copy a file to where nothing reads or overwrites it."""
+    paths = (run.path(f"{SET_ASIDE}/{number}/{name}") for number in count(1))
+    path = next(path for path in paths if not path.exists())
+    write_bytes(path, read_bytes(run.path(name)))
+    return path
+
+
+def edited_files(compiled: Compiled) -> Iterator[str]:
+    """The derived files that are neither what was last written nor what would be written now."""
+    run, recorded, fresh = compiled.inputs.run, compiled.inputs.recorded, compiled.evidence
+    for name, known in (
+        (REPORT, (recorded.report_sha256, fresh.report_sha256)),
+        (CURRENT_DRAFT, (recorded.draft_sha256, fresh.draft_sha256)),
+    ):
+        if file_digest(run.path(name)) not in (None, *known):
+            yield name
+
+
+def write_derived(compiled: Compiled) -> list[Path]:
+    """Returns where any edited files were put."""
+    run = compiled.inputs.run
+    kept = [set_aside(run, name) for name in edited_files(compiled)]
+    write_text(run.path(CURRENT_DRAFT), compiled.draft.text)
+    write_text(run.path(REPORT), compiled.report)
+    # Last, since its hashes say what the other two held: after a kill they are merely new, not edited.
+    write_stored(run.path(EVIDENCE), compiled.evidence.to_json())
+    return kept
+
+
+def refresh(run: Run) -> Compiled:
+    """Bring the derived files up to date. An edit is left in place, for the gate to report."""
+    compiled = compile_report(read_inputs(run))
+    missing = not all(run.path(name).exists() for name in (REPORT, CURRENT_DRAFT))
+    if (missing or compiled.evidence != compiled.inputs.recorded) and not any(edited_files(compiled)):
+        write_derived(compiled)
+    return compiled

@@ -1,0 +1,99 @@
+"""What only a person may do to a run. Each needs a reason, and the report discloses it."""
+
+from deepcite.errors import DeepciteError, Refusal
+from deepcite.gate.seal_state import seal_problems
+from deepcite.pipeline.derived import refresh, set_aside
+from deepcite.pipeline.patcher_task import GAP_WAVE
+from deepcite.pipeline.progress import read_progress
+from deepcite.pipeline.transitions import changing
+from deepcite.report.compile import compile_report
+from deepcite.report.inputs import read_inputs
+from deepcite.report.reviews import SECOND_REVIEW, second_review_seal
+from deepcite.runs import directory as names
+from deepcite.runs.directory import Run
+from deepcite.runs.journal import JOURNAL, read_journal, record
+from deepcite.runs.seals import INIT, is_imported, write_seal
+from deepcite.runs.topics import TOPICS
+from deepcite.sources.recover import rebuild_ledger
+
+# What each step's agents wrote, and what was derived from it. Sources always stay.
+OUTPUTS = {
+    1: (names.PLAN, names.SEARCH_PLAN, TOPICS),
+    2: (),
+    3: (names.DRAFT, names.CURRENT_DRAFT, names.REPORT, names.EVIDENCE, "findings/imported.json"),
+    4: ("findings/critic*.json", GAP_WAVE, SECOND_REVIEW),
+    5: (names.PATCH, names.PATCH_LOG, "patches/*.json", SECOND_REVIEW),
+    6: (),
+}
+
+
+def unblock(run: Run, reason: str, min_sources: int | None = None) -> None:
+    with changing(run):
+        run.refuse_if_shipped()
+        _mend(run)
+        record(run, "unblock", reason=reason, **({"min_sources": min_sources} if min_sources else {}))
+        _disclose(run)
+
+
+def _mend(run: Run) -> None:
+    """Accept or rebuild the files without which no step could run."""
+    try:
+        read_journal(run)
+    except DeepciteError:
+        set_aside(run, JOURNAL)
+        run.path(JOURNAL).unlink()
+        record(run, "disclosure", text="The run's journal was damaged, so earlier overrides may be missing here.")
+    if not run.was_sealed(INIT) or seal_problems(run, INIT):
+        if not (run.question and run.settings):
+            raise Refusal("the question is empty; start a new run")
+        write_seal(run, run.seal_path(INIT), (names.QUERY, names.SETTINGS))
+        record(run, "disclosure", text="The question or the settings may have changed since the run began.")
+    rebuild_ledger(run)
+
+
+def redo(run: Run, step: int, reason: str) -> None:
+    """Reopen a step and all that follow it. What was written for them is set aside, not deleted."""
+    with changing(run):
+        if not any(run.was_sealed(later) for later in range(step, 7)) and read_progress(run).next_step != step:
+            raise Refusal(f"the run has not reached step {step}")
+        _mend(run)
+        first = _first_to_redo(run, step)
+        record(run, "redo", step=first, reason=reason)
+        for later in range(6, first - 1, -1):
+            run.seal_path(later).unlink(missing_ok=True)
+            _clear(run, OUTPUTS[later])
+        if first < 6:
+            second_review_seal(run).unlink(missing_ok=True)
+        _disclose(run)
+
+
+def _first_to_redo(run: Run, step: int) -> int:
+    if is_imported(run) and step < 6:
+        return 1
+    if step in (4, 5) and not run.settings.critic_enabled:
+        raise Refusal("this run has no critic, so it has no steps 4 and 5 to do again; redo step 3 or 6")
+    return step
+
+
+def _clear(run: Run, patterns: tuple[str, ...]) -> None:
+    for path in (path for pattern in patterns for path in sorted(run.dir.glob(pattern))):
+        set_aside(run, path.relative_to(run.dir).as_posix())
+        path.unlink()
+
+
+def waive(run: Run, claim_id: str, reason: str) -> None:
+    with changing(run) as progress:
+        run.refuse_if_shipped()
+        if not progress.is_done(3) or is_imported(run):
+            raise Refusal("the run has no claims yet")
+        compiled = compile_report(read_inputs(run))
+        claim = next((claim for claim in (*compiled.claims, *compiled.uncited) if claim.id == claim_id), None)
+        if not claim:
+            raise DeepciteError(f"there is no claim {claim_id!r}; `deepcite gate` names the claim of each problem")
+        record(run, "waive", claim=claim.id, key=claim.key, text=claim.text, reason=reason)
+        _disclose(run)
+
+
+def _disclose(run: Run) -> None:
+    if read_progress(run).is_done(3) and not is_imported(run):
+        refresh(run)

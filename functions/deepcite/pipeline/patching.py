@@ -1,0 +1,106 @@
+"""Applying a patch to the draft: whole, or not at all."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from deepcite.errors import Problem, Refusal
+from deepcite.files import read_text
+from deepcite.gate.results import GateResult
+from deepcite.gate.run_gate import check_draft
+from deepcite.gate.table import DRAFT_CHECKS, PROCESS_CHECKS, SECOND_REVIEW
+from deepcite.pipeline.derived import edited_files, write_derived
+from deepcite.pipeline.documents import read_document
+from deepcite.report.compile import Compiled, compile_report, numbered_claims
+from deepcite.report.hunks import diff_hunks, finding_ids, place_hunks, size_problems
+from deepcite.report.inputs import Inputs
+from deepcite.report.library import Library
+from deepcite.report.patch_log import GATE_FIX, Entry, Rejection, all_hunks, replay, write_log
+from deepcite.runs.clock import now
+from deepcite.runs.directory import CURRENT_DRAFT
+from deepcite.runs.seals import record_digest
+
+NOT_APPLIED = "the patch was not applied"
+
+
+def is_logged(inputs: Inputs, path: Path) -> bool:
+    try:
+        digest = record_digest(read_document(path, "patch"))
+    except Refusal:
+        return False
+    return any(entry.patch_sha256 == digest for entry in inputs.log)
+
+
+def with_patch(inputs: Inputs, path: Path) -> Inputs:
+    """The inputs as they would be after this patch. Giving the last patch again changes nothing."""
+    patch = read_document(path, "patch")
+    digest = record_digest(patch)
+    if inputs.log and inputs.log[-1].patch_sha256 == digest:
+        return inputs
+    current = replay(inputs.original, inputs.log)
+    rejected = tuple(
+        Rejection(finding, row["reason"].strip(), row.get("passage", "").strip("[] ") or None)
+        for row in patch.get("rejected", ())
+        for finding in finding_ids(row)
+    )
+    if problems := [*_unknown_findings(inputs, patch, current), *_weak_rejections(inputs, rejected)]:
+        raise Refusal(NOT_APPLIED, problems)
+    hunks = tuple(place_hunks(patch["hunks"], inputs.original, current))
+    return _logged(inputs, Entry(hunks, rejected, digest))
+
+
+def with_edit(inputs: Inputs) -> Inputs:
+    """The inputs as they would be with a person's edit of the current draft."""
+    hunks = diff_hunks(replay(inputs.original, inputs.log), read_text(inputs.run.path(CURRENT_DRAFT)))
+    return _logged(inputs, Entry(tuple(hunks))) if hunks else inputs
+
+
+def _logged(inputs: Inputs, entry: Entry) -> Inputs:
+    log = (*inputs.log, replace(entry, at=now()).following(inputs.log))
+    if problems := list(size_problems(inputs.original, all_hunks(log))):
+        raise Refusal(NOT_APPLIED, problems)
+    return replace(inputs, log=log)
+
+
+def _unknown_findings(inputs: Inputs, patch: Mapping[str, Any], current: str) -> Iterator[Problem]:
+    findings = [finding.id for finding in inputs.reviews.findings]
+    claims = {claim.id for claim in numbered_claims(inputs.original, current)[1]}
+    claims |= {verdict.claim for verdict in inputs.reviews.verdicts}
+    for row in (*patch["hunks"], *patch.get("rejected", ())):
+        for finding in finding_ids(row):
+            if finding not in (GATE_FIX, *findings, *claims):
+                known = ", ".join([*findings, "a claim's id", f'"{GATE_FIX}"'])
+                yield Problem(f"there is no finding {finding!r}", f"`finding` is one of: {known}")
+
+
+def _weak_rejections(inputs: Inputs, rejected: tuple[Rejection, ...]) -> Iterator[Problem]:
+    lesser = {finding.id for finding in inputs.reviews.findings if finding.severity != "critical"}
+    library = Library(inputs)
+    for rejection in rejected:
+        if rejection.finding == GATE_FIX:
+            yield Problem("a failure of the gate cannot be rejected", "fix the report; only a person can waive a claim")
+        elif rejection.passage and not library.passage(rejection.passage):
+            yield Problem(f"{rejection.passage} is not a stored passage", "give an id such as 007:12")
+        elif not rejection.passage and rejection.finding not in lesser:
+            message = f"rejecting {rejection.finding} needs a `passage`, as it is a critical finding or a verdict"
+            yield Problem(message, "name the passage that shows the critic to be wrong, or patch the draft")
+
+
+def commit_patch(inputs: Inputs) -> Compiled:
+    """The log is written first: the rest is derived from it, and can be rebuilt after a kill."""
+    compiled = compile_report(inputs)
+    if CURRENT_DRAFT in edited_files(compiled):
+        fix = (
+            f"log it with `deepcite run patch --run {inputs.run.slug} --adopt`, or undo it with `deepcite run restore`"
+        )
+        raise Refusal(NOT_APPLIED, [Problem(f"{CURRENT_DRAFT} has an edit that is not in the log", fix)])
+    write_log(inputs.run, inputs.log)
+    write_derived(compiled)
+    return compiled
+
+
+def left_to_patch(compiled: Compiled) -> GateResult:
+    """What the gate would say of the text, with lines of the current draft."""
+    critique = [check for check in PROCESS_CHECKS if check is not SECOND_REVIEW]
+    return check_draft(compiled, (*DRAFT_CHECKS, *(critique if compiled.inputs.run.was_sealed(4) else ())))

@@ -1,0 +1,85 @@
+"""Where a run stands. This is a function of its directory, and writes nothing."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deepcite.errors import DeepciteError, Problem
+from deepcite.gate.seal_state import seal_problems
+from deepcite.pipeline.dialogue import waiting_for
+from deepcite.runs.directory import Run
+from deepcite.runs.journal import Journal, read_journal
+from deepcite.runs.seals import INIT, STEP_NAMES
+from deepcite.sources.ledger import cap_reached, independent, read_ledger
+
+RunStatus = Literal["active", "waiting", "blocked", "shipped"]
+MAX_FAILED_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Progress:
+    status: RunStatus
+    next_step: int | None
+    reason: str
+    broken: tuple[Problem, ...] = ()  # why the seal of `next_step` no longer holds
+    short_of_sources: bool = False  # a block that more sources would lift
+
+    @property
+    def next_name(self) -> str | None:
+        return STEP_NAMES[self.next_step] if self.next_step else None
+
+    def is_done(self, step: int) -> bool:
+        return self.next_step is None or step < self.next_step
+
+
+def read_progress(run: Run) -> Progress:
+    if not run.was_sealed(INIT):
+        return Progress("blocked", 1, f"the seal on the question and settings is missing. {_way_on(run, 'unblock')}")
+    for step in (INIT, *STEP_NAMES):
+        if not run.was_sealed(step):
+            return _unfinished(run, step)
+        if problems := seal_problems(run, step):
+            void = "the pass is void: " if run.was_sealed(6) else ""
+            return Progress("active", max(step, 1), f"{void}{problems[0].message}: {problems[0].fix}", tuple(problems))
+    return Progress("shipped", None, "the report passed the gate and is unchanged since")
+
+
+def _way_on(run: Run, *commands: str) -> str:
+    choices = (f'`deepcite override {command} --run {run.slug} --reason "…"`' for command in commands)
+    return f"A person can give {' or '.join(choices)}"
+
+
+def _unfinished(run: Run, step: int) -> Progress:
+    journal = read_journal(run)
+    if blocks := journal.standing("blocked"):
+        return Progress("blocked", step, f"{blocks[-1]['reason'].rstrip('.')}. {_way_on(run, 'unblock')}")
+    if len(failed := journal.standing("gate-failed")) >= MAX_FAILED_ROUNDS:
+        reason = f"the gate failed {len(failed)} times, last on {', '.join(failed[-1]['checks'])}"
+        return Progress("blocked", step, f"{reason}. {_way_on(run, 'unblock', 'waive --claim C', 'redo --step 3')}")
+    if step == 1 and (waiting := waiting_for(run)):
+        return Progress("waiting", step, waiting)
+    if step == 2 and (shortage := _lasting_shortage(run, journal)):
+        way_on = _way_on(run, "unblock [--min-sources N]")
+        return Progress(
+            "blocked", step, f"{shortage}. Storing more sources lifts this. {way_on}", short_of_sources=True
+        )
+    return Progress("active", step, f"step {step} ({STEP_NAMES[step]}) is not done yet")
+
+
+def _lasting_shortage(run: Run, journal: Journal) -> str | None:
+    refusals = journal.standing("sweep-short")
+    if not refusals:
+        return None
+    try:
+        ledger = read_ledger(run)
+    except DeepciteError as error:
+        return str(error)
+    stored, needed = independent(ledger.values()), journal.min_sources(run.settings.min_sources)
+    if stored >= needed or (
+        any(source.status == "queued" for source in ledger.values()) and not cap_reached(run, ledger)
+    ):
+        return None
+    if len(refusals) < MAX_FAILED_ROUNDS and (stored or not ledger):
+        return None
+    unread = [source for source in ledger.values() if source.status in ("blocked", "failed")]
+    failures = "; ".join(f"{source.url} ({source.reason})" for source in unread[:10])
+    return f"the sweep stored {stored} of the {needed} sources needed" + (f". Unread: {failures}" if unread else "")

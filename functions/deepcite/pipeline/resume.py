@@ -1,0 +1,112 @@
+"""What to do next, with the prompts to do it."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from deepcite.errors import DeepciteError
+from deepcite.files import read_stored, text_digest, write_stored
+from deepcite.pipeline.manifest import USAGE, save_manifest
+from deepcite.pipeline.progress import Progress, read_progress
+from deepcite.pipeline.steps import load_step
+from deepcite.pipeline.tasks import Task, command_task
+from deepcite.resources import PACKAGE_DIR, SKILL_DIR, skill_text
+from deepcite.runs.directory import LEDGER, MANIFEST, REPORT, Run
+from deepcite.runs.seals import is_imported
+from deepcite.runs.user import config_path
+from deepcite.sources.ledger import read_ledger
+from deepcite.sources.notes import awaiting_refetch
+
+_NO_INPUT = (MANIFEST, USAGE, "orchestrator-notes.md")
+
+
+@dataclass(frozen=True)
+class Resumption:
+    run: Run
+    progress: Progress
+    tasks: tuple[Task, ...]
+
+    @property
+    def instructions(self) -> str:
+        run, step = self.run, self.progress.next_step
+        if step is None:
+            return ""
+        names = [f"steps/{step}-{self.progress.next_name}.md"]
+        if not self.progress.broken and step == 1 and run.settings.backend == "hyperresearch":
+            names.insert(0, "reference/HANDOFF.md")
+        return "\n".join(map(skill_text, names)).replace("<slug>", run.slug)
+
+    def to_json(self) -> dict[str, Any]:
+        progress, report = self.progress, self.run.path(REPORT)
+        return {
+            "slug": self.run.slug,
+            "dir": str(self.run.dir),
+            "status": progress.status,
+            "next_step": progress.next_step,
+            "next_name": progress.next_name,
+            "reason": progress.reason,
+            "problems": [problem.to_json() for problem in progress.broken],
+            "report": str(report) if report.exists() else None,
+            "tasks": [task.to_json() for task in self.tasks],
+            "instructions": self.instructions,
+        }
+
+
+def resume(run: Run) -> Resumption:
+    progress = read_progress(run)
+    step = progress.next_step
+    tasks: list[Task] = []
+    if step and progress.broken:
+        tasks = [_repair(run, step, progress)]
+    elif step and progress.status == "active":
+        if missing := awaiting_refetch(run, read_ledger(run)):
+            why = f"the text of {len(missing)} stored sources is not here, as in a fresh clone"
+            tasks = [command_task(run, step, "refetch", LEDGER, "sources refetch", why)]
+            progress = replace(progress, reason=f"{why}: first run `{tasks[0].command}`")
+        else:
+            tasks = _remembered_tasks(run, step)
+            progress = replace(progress, reason=_reason(run, progress, tasks))
+    save_manifest(run, progress)
+    return Resumption(run, progress, tuple(tasks))
+
+
+def _repair(run: Run, step: int, progress: Progress) -> Task:
+    problem = progress.broken[0]
+    if "sources refetch" in problem.fix:
+        return command_task(run, step, "refetch", LEDGER, "sources refetch", problem.message)
+    return command_task(run, step, "restore", MANIFEST, "run restore", problem.message)
+
+
+def _reason(run: Run, progress: Progress, tasks: list[Task]) -> str:
+    if not tasks:
+        return f"nothing is left to do in step {progress.next_step} but to finish it"
+    if progress.next_step != 6 or is_imported(run):
+        return progress.reason
+    return "patched claims go back to the critic" if tasks[0].role == "critic" else "the gate fails"
+
+
+def _remembered_tasks(run: Run, step: int) -> list[Task]:
+    """Writing a prompt can take a search or the whole gate, so it is done again only when an input has changed."""
+    path = run.cache_dir / "tasks.json"
+    with suppress(DeepciteError, KeyError, TypeError):
+        cached = read_stored(path)
+        tasks = [Task(**row | {"items": tuple(row["items"])}) for row in cached["tasks"]]
+        if cached["inputs"] == _fingerprint(run, step) and all(Path(task.prompt_file).exists() for task in tasks):
+            return tasks
+    with run.lock():
+        tasks = load_step(step).tasks(run)
+        write_stored(path, {"inputs": _fingerprint(run, step), "tasks": [task.to_json() for task in tasks]})
+    return tasks
+
+
+def _fingerprint(run: Run, step: int) -> str:
+    folders = [run.dir, *map(run.path, ("seals", "findings", "patches", "sources"))]
+    folders += [SKILL_DIR / name for name in ("agents", "reference", "reference/tasks")]
+    files = [entry for folder in folders if folder.is_dir() for entry in os.scandir(folder) if entry.is_file()]
+    others = (PACKAGE_DIR / "__init__.py", config_path(), run.project.agent_dir / "knowledge" / "graph.json")
+    stats = [(entry.path, entry.stat()) for entry in files if entry.name not in _NO_INPUT and entry.name[0] != "."]
+    stats += [(str(path), path.stat()) for path in others if path.exists()]
+    marks = sorted((path, stat.st_size, stat.st_mtime_ns) for path, stat in stats)
+    return text_digest(repr((step, os.environ.get("DEEPCITE_ALLOW_CODE"), marks)))

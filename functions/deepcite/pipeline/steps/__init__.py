@@ -1,0 +1,33 @@
+"""One module for each step, loaded only when the run is at that step."""
+
+import importlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, cast
+
+from deepcite.errors import Problem
+from deepcite.pipeline.tasks import Task
+from deepcite.runs.directory import Run
+from deepcite.runs.seals import STEP_NAMES
+
+
+@dataclass(frozen=True)
+class Checked:
+    refusals: Sequence[Problem] = ()  # these stop `--done`
+    faults: Sequence[Problem] = ()  # these will fail the gate, but can still be patched
+    warnings: Sequence[Problem] = ()
+
+
+class Step(Protocol):
+    def tasks(self, run: Run) -> list[Task]:
+        """Write the prompts for what is left to do."""
+
+    def check(self, run: Run) -> Checked:
+        """Validate what was written. Nothing changes."""
+
+    def finish(self, run: Run) -> Checked:
+        """Validate, derive and, last, seal; or raise Refusal."""
+
+
+def load_step(number: int) -> Step:
+    return cast(Step, importlib.import_module(f"{__name__}.{STEP_NAMES[number]}"))

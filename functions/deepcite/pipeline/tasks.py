@@ -1,0 +1,119 @@
+"""A task is one piece of work that `resume` hands to a driver, with a prompt that needs nothing else."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from deepcite.files import write_text
+from deepcite.intent.model import Intent, load_intent
+from deepcite.pipeline.dialogue import read_dialogue
+from deepcite.resources import FUNCTIONS_DIR, fill, skill_text
+from deepcite.runs.directory import Run
+from deepcite.runs.seals import STEP_NAMES
+
+AGENTS = ("fetcher", "writer", "critic", "patcher", "analyst")
+MATERIAL = "\n# Material\n"  # what follows may be long, so a driver with little context cuts from the end
+
+
+@dataclass(frozen=True)
+class Task:
+    role: str
+    model: str
+    prompt_file: str
+    output: str
+    agent: str | None = None  # the subagent to give it to; None if the orchestrator does it
+    command: str | None = None  # set if running this is the whole task
+    wave: int = 1  # the tasks of one wave can run at once
+    items: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def agent_task(
+    run: Run, step: int, role: str, output: str, assignment: str, *, name: str = "", material: str = "", **details: Any
+) -> Task:
+    """The agent's method is repeated in the prompt, for hosts and engines that have no agent files."""
+    method = skill_text(f"agents/deep-research-{role}.md").split("---\n", 2)[2].replace("<slug>", run.slug)
+    parts = [assignment, method, *[MATERIAL + "\n" + material] * bool(material)]
+    prompt = _write_prompt(run, step, role, name or role, output, parts)
+    model = run.settings.models.get(role, run.settings.models["writer"])
+    return Task(role, model, prompt, str(run.path(output)), agent=f"deep-research-{role}", **details)
+
+
+def own_task(run: Run, step: int, role: str, output: str, assignment: str, **details: Any) -> Task:
+    """A task for the orchestrator itself."""
+    return Task(
+        role, "inherit", _write_prompt(run, step, role, role, output, [assignment]), str(run.path(output)), **details
+    )
+
+
+def command_task(run: Run, step: int, role: str, output: str, command: str, why: str) -> Task:
+    command = f"deepcite {command} --run {run.slug}"
+    return own_task(
+        run, step, role, output, fill("reference/tasks/command.md", command=command, why=why), command=command
+    )
+
+
+def _write_prompt(run: Run, step: int, role: str, name: str, output: str, parts: list[str]) -> str:
+    header = fill(
+        "reference/tasks/header.md",
+        role=role,
+        question=run.question,
+        step=step,
+        step_name=STEP_NAMES[step],
+        slug=run.slug,
+        run_dir=run.dir,
+        functions_dir=FUNCTIONS_DIR,
+        output=run.path(output),
+        program="\n".join(_program_notes(run)),
+        contract="\n".join(_contract(load_intent(run.dir))),
+    )
+    path = run.path(f"prompts/{step}-{name}.md")
+    write_text(path, "\n\n".join(part.strip() for part in (header, _answers(run), *parts) if part) + "\n")
+    return str(path)
+
+
+def _program_notes(run: Run) -> Iterator[str]:
+    if not shutil.which("deepcite"):
+        launcher = FUNCTIONS_DIR.parent / "bin" / "deepcite"
+        program = launcher if launcher.is_file() else f"{sys.executable} -m deepcite"
+        yield f"- If `deepcite` is not on your PATH, write `{program}` in its place."
+    yield f"- Commands find the run from inside the project. Elsewhere, add `--agent-dir {run.project.agent_dir}`."
+
+
+def _contract(intent: Intent) -> Iterator[str]:
+    """The constraints that were read from the question, as list items."""
+    papers = [
+        "; ".join(f"{key} {value}" for key, value in vars(paper).items() if value) for paper in intent.target_papers
+    ]
+    fields = {
+        "Language of the report": intent.language,
+        "Kind of task": intent.task_type,
+        "Mode": intent.mode,
+        "Report type": intent.report_type,
+        "Audience": intent.audience_role,
+        "Tone": intent.tone,
+        "To compare": intent.comparison_targets,
+        "Dimensions that must be covered": intent.required_dimensions,
+        "Number of sections": intent.section_count,
+        "Period to study": intent.content_date_scope,
+        "Sources must be published": intent.source_date_scope,
+        "Pages to read": intent.include_url,
+        "Papers to read": tuple(papers),
+        "Preferred sites": intent.include_domains,
+        "The only sites allowed": intent.only_domains,
+        "Forbidden sites": intent.exclude_domains,
+        "Forbidden articles": (*intent.exclude_url, *intent.exclude_titles),
+    }
+    for label, value in fields.items():
+        if value:
+            yield f"- {label}: {' | '.join(value) if isinstance(value, tuple) else value}"
+
+
+def _answers(run: Run) -> str:
+    rounds = [entry for entry in read_dialogue(run).rounds if entry.answer is not None]
+    said = [f"Asked: {' '.join(entry.questions)}\nAnswered: {entry.answer}" for entry in rounds]
+    return "\n\n".join(["## What the asker added", *said]) if said else ""

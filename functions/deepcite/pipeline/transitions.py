@@ -1,0 +1,131 @@
+"""Moving a run along: steps go in order, under the run's lock."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from deepcite.errors import DeepciteError, Refusal
+from deepcite.pipeline.manifest import save_manifest
+from deepcite.pipeline.progress import Progress, read_progress
+from deepcite.pipeline.steps import Checked, load_step
+from deepcite.runs.directory import PATCH, Run
+from deepcite.runs.journal import record
+from deepcite.runs.seals import STEP_NAMES, intact_seal, is_imported
+
+
+@contextmanager
+def changing(run: Run) -> Iterator[Progress]:
+    """The manifest follows whatever happens inside, a refusal too."""
+    with run.lock():
+        try:
+            yield read_progress(run)
+        finally:
+            save_manifest(run)
+
+
+def _require_turn(run: Run, progress: Progress, step: int) -> None:
+    if progress.status == "blocked" and not progress.short_of_sources:
+        raise Refusal(f"the run is blocked: {progress.reason}")
+    # The log only grows, so a new patch.json is simply another patch.
+    another_patch = step == progress.next_step == 5 and not run.was_sealed(6)
+    if progress.broken and not another_patch:
+        raise Refusal("a seal no longer holds", progress.broken)
+    if step != progress.next_step:
+        raise Refusal(f"steps go in order: step {progress.next_step} ({progress.next_name}) comes before step {step}")
+
+
+def start(run: Run, step: int) -> None:
+    with changing(run) as progress:
+        if step == 6 and _is_handed_off(run):
+            _import(run)
+        elif not progress.is_done(step):
+            _require_turn(run, progress, step)
+            record(run, "started", step=step)
+
+
+def check(run: Run, step: int, angle: str | None = None) -> Checked:
+    progress = read_progress(run)
+    if progress.is_done(step):
+        return Checked()
+    _require_turn(run, progress, step)
+    if not angle:
+        return load_step(step).check(run)
+    if step != 4:
+        raise DeepciteError("--angle goes with --check 4")
+    from deepcite.pipeline.steps import critique
+
+    return critique.check(run, angle)
+
+
+def finish(run: Run, step: int) -> Checked:
+    with changing(run) as progress:
+        if progress.is_done(step):
+            return Checked()
+        _require_turn(run, progress, step)
+        if progress.status == "waiting":
+            raise Refusal(progress.reason)
+        # Seals beyond a missing one were made for other inputs.
+        for later in range(6, step, -1):
+            run.seal_path(later).unlink(missing_ok=True)
+        return load_step(step).finish(run)
+
+
+def skip(run: Run, step: int) -> None:
+    """Only what the frozen settings, or a handoff, make needless can be skipped; they also give the reason."""
+    with changing(run) as progress:
+        if step < 6 and _is_handed_off(run):
+            _import(run)
+            return
+        seal = intact_seal(run.seal_path(step))
+        if seal and seal.skipped:
+            return
+        if step == 5 and not progress.is_done(5) and not run.path(PATCH).exists():
+            finish(run, 5)
+            return
+        why = (
+            "the run's settings ask for a critique"
+            if step == 4 and run.settings.critic_enabled
+            else "the report needs it"
+        )
+        raise Refusal(f"step {step} ({STEP_NAMES[step]}) cannot be skipped: {why}")
+
+
+def block(run: Run, step: int, reason: str) -> None:
+    with changing(run) as progress:
+        if step != progress.next_step:
+            raise Refusal(f"only the current step can be blocked, and the run is not at step {step}")
+        record(run, "blocked", step=step, reason=reason)
+
+
+def _is_handed_off(run: Run) -> bool:
+    return run.settings.backend == "hyperresearch" and not run.was_sealed(1)
+
+
+def _import(run: Run) -> None:
+    from deepcite.pipeline.handoff import import_report
+
+    import_report(run)
+
+
+def patch(run: Run, file: Path | None) -> Checked:
+    """Apply a patch file or, with none, log a person's edit of the current draft."""
+    from deepcite.pipeline import patching
+    from deepcite.pipeline.steps import patch as patch_step
+    from deepcite.report.inputs import read_inputs
+
+    with changing(run) as progress:
+        if is_imported(run):
+            raise Refusal("an imported report has no draft to patch")
+        if file or progress.status == "shipped":
+            run.refuse_if_shipped()
+        if progress.status == "blocked" or not progress.is_done(4 if progress.broken else 3):
+            raise Refusal(f"the draft cannot be patched now: {progress.reason}")
+        if file and not file.is_file():
+            raise DeepciteError(f"{file} is not a file")
+        inputs = read_inputs(run)
+        inputs = patching.with_patch(inputs, file) if file else patching.with_edit(inputs)
+        run.seal_path(6).unlink(missing_ok=True)
+        compiled = patching.commit_patch(inputs)
+        if run.was_sealed(5) and 5 not in inputs.skipped:
+            patch_step.seal(inputs)
+        return patch_step.outlook(compiled)
