@@ -42,7 +42,7 @@ def test_install_merges_and_says_what_it_changed(project, home):
     said = project.text("install", "--user").stdout
 
     allowed = ["Bash(ls *)", "WebFetch", *(rule for rule in RULES["allow"] if rule != "WebFetch")]
-    permissions = {"allow": allowed, "deny": ["Read(.env)"], "ask": ["Bash(deepcite override *)"]}
+    permissions = {"allow": allowed, "deny": ["Read(.env)"], "ask": list(RULES["ask"])}
     assert read(path) == {**THEIRS, "permissions": permissions}
     assert all(part in said for part in ("copied", str(path), "Bash(deepcite run *)", "enabled deepcite"))
     assert is_enabled(project)

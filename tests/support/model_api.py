@@ -136,6 +136,8 @@ class ModelApi:
             self._send(handler, turn, reply)
 
     def _reply(self, conversation, turn):
+        if turn.tools == ["web_search"]:  # The client's WebSearch tool asks the API to search.
+            return "The stand-in has no web to search."
         with self._lock:
             started = conversation in self._playing
             if not started:

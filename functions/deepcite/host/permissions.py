@@ -8,7 +8,7 @@ from deepcite.errors import DeepciteError
 
 Rules = Mapping[str, Sequence[str]]
 
-_RUN_COMMANDS = ("run", "sources", "search", "topic", "analyse", "gate", "graph search", "graph show", "graph ingest")
+_RUN_COMMANDS = ("run", "sources", "search", "topic", "analyse", "gate", "export", "graph search", "graph show", "graph ingest")
 RULES: Rules = {
     "allow": (
         "Skill(deepcite)",
@@ -22,7 +22,8 @@ RULES: Rules = {
         "WebSearch",
         "WebFetch",
     ),
-    "ask": ("Bash(deepcite override *)",),
+    # With a path of its own, an export could overwrite any file with text from the web.
+    "ask": ("Bash(deepcite override *)", "Bash(deepcite export* -o*)", "Bash(deepcite export* --output*)"),
 }
 
 
