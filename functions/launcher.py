@@ -51,8 +51,7 @@ def _ready_interpreter() -> "str | None":
 
 def _environment_folders() -> "list[str]":
     """Beside the code, where any user finds it, else in the user's cache. A changed lock file gives a new name."""
-    with open(LOCK_FILE, "rb") as lock:
-        name = f"{sys.platform}-{zlib.crc32(lock.read()):08x}"
+    name = f"{sys.platform}-{zlib.crc32(_read(LOCK_FILE)):08x}"
     return [os.path.join(RUNTIME, name), os.path.join(_cache(), "environments", name)]
 
 
@@ -65,12 +64,15 @@ def _python_in(folder: str) -> str:
 
 
 def _installing_interpreter() -> str:
-    """`deepcite install` notes its own interpreter in the copy that it makes, which saves a second environment."""
-    try:
-        with open(os.path.join(RUNTIME, "interpreter"), "rb") as note:
-            return os.fsdecode(note.read())
-    except OSError:
-        return ""
+    """`deepcite install` notes its interpreter and its lock file in the copy, which saves a second environment."""
+    note = os.path.join(RUNTIME, "interpreter")
+    python, _, lock = (_read(note) if os.path.isfile(note) else b"").partition(b"\n")
+    return os.fsdecode(python) if python and lock == _read(LOCK_FILE) else ""
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def _wheel_interpreter() -> str:

@@ -1,4 +1,4 @@
-"""Whole runs in the real client. Only the model is scripted, and it acts on what the commands and prompts really say."""
+"""Whole runs in the real client. Only the model is scripted, and it acts on what commands and prompts really say."""
 
 import json
 import re

@@ -137,6 +137,16 @@ def test_a_checkout_that_cannot_be_written_uses_the_cache(checkout, isolated):
     assert checkout.run("--version") == (VERSION, "", 0)
 
 
+def test_an_installed_copy_borrows_the_environment_until_its_lock_file_changes(checkout, project):
+    copy = Path(project.must("install", "--project")["path"])
+    assert checkout.run("--version", program=copy / "bin" / "deepcite") == (VERSION, "", 0)
+
+    shutil.copy(checkout.lock, copy)
+    stdout, stderr, _ = checkout.run("--version", program=copy / "bin" / "deepcite")
+    assert stdout == VERSION
+    assert f"setting up in {copy}" in stderr
+
+
 def test_an_index_without_the_packages_gives_one_json_error(checkout):
     checkout.lock.write_text("click==8.2.0\n")
     stdout, _, code = checkout.run("run", "list", "--json")

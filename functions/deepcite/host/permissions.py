@@ -8,7 +8,18 @@ from deepcite.errors import DeepciteError
 
 Rules = Mapping[str, Sequence[str]]
 
-_RUN_COMMANDS = ("run", "sources", "search", "topic", "analyse", "gate", "export", "graph search", "graph show", "graph ingest")
+_RUN_COMMANDS = (
+    "run",
+    "sources",
+    "search",
+    "topic",
+    "analyse",
+    "gate",
+    "export",
+    "graph search",
+    "graph show",
+    "graph ingest",
+)
 RULES: Rules = {
     "allow": (
         "Skill(deepcite)",

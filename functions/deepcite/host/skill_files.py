@@ -45,7 +45,8 @@ def copy(folder: Path, files: dict[str, Path]) -> list[str]:
         write_bytes(folder / name, files[name].read_bytes())
     (folder / LAUNCHER).chmod(0o755)
     write_text(folder / RUNTIME / ".gitignore", "*\n")
-    write_bytes(folder / RUNTIME / "interpreter", os.fsencode(sys.executable))
+    lock = files["requirements.lock"].read_bytes()
+    write_bytes(folder / RUNTIME / "interpreter", os.fsencode(sys.executable) + b"\n" + lock)
     write_text(folder / "functions" / ".gitignore", "__pycache__/\n")
     return changed
 
