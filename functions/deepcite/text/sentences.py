@@ -6,11 +6,11 @@ from deepcite.text.wordlists import word_set
 
 _CLOSERS = r"""["'”’»)\]*_」』）]{0,4}"""
 _END = re.compile(
-    r"(?P<code>`[^`\n]{1,200}`)"
+    r"(?=[`.!?…।؟。！？\n|#])(?:(?P<code>`[^`\n]{1,200}`)"
     rf"|(?P<stop>[.!?…।؟]){_CLOSERS}(?:\[\^?\d{{1,3}}\]){{0,6}}(?=\s)"
     rf"|[。！？]{{1,4}}{_CLOSERS}"
     # A line break ends a sentence only between blocks: plain text is often wrapped.
-    r"|\n(?=[ \t]{0,12}(?:\r?\n|[-*+•>] |[|#]|\d{1,3}[.)] ))|\|[ \t\r]{0,4}\n|^#{1,6} [^\n]{0,300}\n",
+    r"|\n(?=[ \t]{0,12}(?:\r?\n|[-*+•>] |[|#]|\d{1,3}[.)] ))|\|[ \t\r]{0,4}\n|^#{1,6} [^\n]{0,300}\n)",
     re.MULTILINE,
 )
 _LAST_WORD = re.compile(r"[\w.]*")

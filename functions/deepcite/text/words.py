@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from functools import cache, lru_cache
+from itertools import chain
 
 from deepcite.text.wordlists import sections, word_map, word_set
 
@@ -23,9 +24,11 @@ SCRIPT_LANGUAGES = {
 }
 UNSPACED = frozenset({"zh", "ja", "ko", "th"})
 LANGUAGE_SAMPLE = 4000
+UNKNOWN_LANGUAGE = "und"
 
 _RUN = re.compile(r"[^\W_]+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
+_WIDE_LETTER = re.compile(r"[^\W\d\x00-\x7f]")
 _ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b]")
 
 
@@ -51,8 +54,11 @@ def tokens(text: str) -> list[str]:
     folded = fold(text)
     if folded.isascii():
         return _ASCII_WORD.findall(folded)
+    runs: list[str] = _RUN.findall(folded)
+    if "".join(runs).isascii():
+        return runs
     found: list[str] = []
-    for run in _RUN.findall(folded):
+    for run in runs:
         found += [run] if run.isascii() else _split_scripts(run)
     return found
 
@@ -64,7 +70,7 @@ def _split_scripts(run: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    return [word for token in tokens(text) for word in token_words(token)]
+    return list(chain.from_iterable(map(token_words, tokens(text))))
 
 
 @lru_cache(maxsize=100_000)
@@ -92,18 +98,25 @@ def _stop_words() -> frozenset[str]:
 
 
 @cache
-def _suffixes() -> tuple[str, ...]:
-    return tuple(suffix for line in sections("stems")["suffixes"] for suffix in line)
+def _suffixes() -> dict[str, list[str]]:
+    """The suffixes by their last two letters."""
+    found: dict[str, list[str]] = {}
+    for suffix in chain.from_iterable(sections("stems")["suffixes"]):
+        found.setdefault(suffix[-2:], []).append(suffix)
+    return found
 
 
+@lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """A rough English stem. It need not be a word, only the same for the forms of one."""
     word = word_map("stems", "irregular").get(word, word)
     if len(word) <= 3 or not word.isalpha():
         return word
     word = _without_inflection(word)
-    if word.endswith(_suffixes()):
-        word = next((word[: -len(end)] for end in _suffixes() if word.endswith(end) and len(word) - len(end) > 3), word)
+    for suffix in _suffixes().get(word[-2:], ()):
+        if word.endswith(suffix) and len(word) - len(suffix) > 3:
+            word = word[: -len(suffix)]
+            break
     if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
         return word[:-1]
     return word[:-1] + "i" if len(word) > 3 and word[-1] == "y" else word
@@ -133,8 +146,27 @@ def word_count(text: str) -> int:
 
 def guess_language(text: str) -> str:
     """A two-letter code, from the script and the stop words. English when nothing says otherwise."""
+    language = detect_language(text[:LANGUAGE_SAMPLE])
+    return "en" if language in ("", UNKNOWN_LANGUAGE) else language
+
+
+@lru_cache(maxsize=4096)
+def detect_language(text: str) -> str:
+    """As `guess_language`, but empty for a text that gives no sign of its language."""
     words = tokens(text[:LANGUAGE_SAMPLE])
-    return _script_language(words) or _latin_language(words)
+    if text.isascii() or not _WIDE_LETTER.search(text):
+        return _latin_language(words)
+    language = _script_language(words) or _latin_language(words)
+    return UNKNOWN_LANGUAGE if language in ("", "en") and _looks_foreign(text[:LANGUAGE_SAMPLE], words) else language
+
+
+def _looks_foreign(text: str, words: list[str]) -> bool:
+    """Accents in ordinary words, and hardly an English stop word."""
+    english = word_set("stopwords", "en")
+    if sum(len(word) > 2 and word in english for word in words) * 15 > len(words):
+        return False
+    accented = sum(word.isalpha() and word.islower() and not word.isascii() for word in text.split())
+    return accented * 15 > len(words)
 
 
 def _script_language(words: list[str]) -> str:
@@ -158,4 +190,6 @@ def _latin_language(words: list[str]) -> str:
     present = set(words)
     votes = {language: len(present & word_set("stopwords", language)) for language in LATIN_LANGUAGES}
     best = max(votes, key=votes.__getitem__)
-    return best if votes[best] >= 2 else "en"
+    if votes[best] >= 2 or votes["en"]:
+        return best
+    return best if present & word_set("stopwords", best) & _stop_words() else ""

@@ -1,0 +1,1 @@
+"""Find the figures in a text (amounts, dates, versions), and tell whether one gives another."""

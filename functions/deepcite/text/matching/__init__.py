@@ -1,0 +1,25 @@
+"""Decide, without a model, whether cited passages give what a claim says.
+
+A claim is plain text. Code keeps its `backticks`, and a derived figure is followed by its formula.
+"""
+
+from deepcite.text.figures.model import Figure
+from deepcite.text.matching.checks import match_claim
+from deepcite.text.matching.model import Excerpt, Mismatch
+from deepcite.text.matching.picker import PassagePicker
+from deepcite.text.matching.quotes import quotations
+from deepcite.text.matching.support import matched_spans, supporting_sentences
+from deepcite.text.matching.uncited import figures_absent, figures_needing_citation
+
+__all__ = [
+    "Excerpt",
+    "Figure",
+    "Mismatch",
+    "PassagePicker",
+    "figures_absent",
+    "figures_needing_citation",
+    "match_claim",
+    "matched_spans",
+    "quotations",
+    "supporting_sentences",
+]

@@ -1,0 +1,74 @@
+"""A direction turned round: "fell" where the passage has "rose"."""
+
+from functools import cache, lru_cache
+
+from deepcite.text.matching.claim import Claim
+from deepcite.text.matching.evidence import Evidence, Sentence
+from deepcite.text.matching.negations import CLAUSE_END, negations_in
+from deepcite.text.matching.vocabulary import total_weight
+from deepcite.text.wordlists import sections
+from deepcite.text.words import content_words, stem, tokens
+
+
+@lru_cache(maxsize=100_000)
+def _form(word: str) -> str:
+    """The stem, except that "higher" gives a direction and "high" does not."""
+    return word if word.endswith(("er", "est", "ly", "ion")) else stem(word)
+
+
+@cache
+def opposites() -> list[tuple[frozenset[str], frozenset[str]]]:
+    pairs = []
+    for line in sections("polarity")["opposites"]:
+        cut = line.index("/")
+        one, other = frozenset(map(_form, line[:cut])), frozenset(map(_form, line[cut + 1 :]))
+        pairs += [(one, other), (other, one)]
+    return pairs
+
+
+@cache
+def _direction_words() -> frozenset[str]:
+    return frozenset[str]().union(*(one for one, _ in opposites()))
+
+
+@lru_cache(maxsize=256)
+def _directions(clause: str) -> dict[str, str]:
+    """The stems of a clause, stop words too, each with the word as written."""
+    written = {_form(token): token for token in tokens(clause)}
+    return written if clause.isascii() else {word: word for word in content_words(clause)} | written
+
+
+def turned_round(claim: Claim, evidence: Evidence) -> tuple[Sentence, str] | None:
+    for clause in CLAUSE_END.split(claim.prose)[:50]:
+        words = _directions(clause)
+        if _direction_words().isdisjoint(words):
+            continue
+        for one, other in opposites():
+            if one.isdisjoint(words) or not other.isdisjoint(words):
+                continue
+            subject = frozenset(content_words(clause)) - {stem(words[form]) for form in one.intersection(words)}
+            if found := _opposed(subject, one, other, evidence):
+                sentence, theirs = found
+                ours = words[min(one.intersection(words))]
+                return sentence, f'the claim says "{ours}" where {sentence.excerpt.id} says "{theirs}"'
+    return None
+
+
+def _opposed(
+    subject: frozenset[str], one: frozenset[str], other: frozenset[str], evidence: Evidence
+) -> tuple[Sentence, str] | None:
+    """The clause closest to the subject that has a direction, if it is the other one."""
+    best, found = 0.0, None
+    near = evidence.near(subject, 0.7)
+    if all(other.isdisjoint(_directions(sentence.text)) for sentence in near):
+        return None
+    for sentence in near:
+        for clause in CLAUSE_END.split(sentence.text):
+            words = _directions(clause)
+            shared = subject.intersection(content_words(clause))
+            score = total_weight(shared) + any(word.isdigit() for word in shared)  # the same figure: the same matter
+            if not one.isdisjoint(words) and score >= best:
+                best, found = score, None
+            elif (opposed := other.intersection(words) - subject) and score > best and not negations_in(clause):
+                best, found = score, (sentence, words[min(opposed)])
+    return found if best >= total_weight(subject) * 0.5 else None

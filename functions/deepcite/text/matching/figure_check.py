@@ -1,0 +1,102 @@
+"""Every figure of a claim must be in its passages."""
+
+from collections.abc import Iterator
+
+from deepcite.text.figures.compare import givers, years_of
+from deepcite.text.figures.model import Figure
+from deepcite.text.figures.scan import find_figures
+from deepcite.text.matching.attachment import are_alike, check_attachment, is_rival
+from deepcite.text.matching.claim import Claim
+from deepcite.text.matching.evidence import Evidence, Stated, shorten
+from deepcite.text.matching.model import Mismatch
+from deepcite.text.matching.quotation_check import is_demanded, is_held
+from deepcite.text.matching.rivals import displaced_by, is_cross_reference, takes_its_place
+from deepcite.text.matching.surroundings import affinity, around_claimed, around_stated
+
+CHECK = "figures-in-evidence"
+FIX = "correct the figure, or cite the passage that gives it"
+FIX_ROUNDED = f'{FIX}; mark a rounded figure with "about", and give a computed one its formula'
+
+
+def check_figures(claim: Claim, evidence: Evidence, *, wording: bool) -> Iterator[Mismatch]:
+    """With `wording`, also ask whether each figure belongs to the same words as in the passage."""
+    if claim.cited_figures and not _is_plainly_given(claim, evidence.narrowed(claim.all_words)):
+        yield from _check_each(claim, evidence, wording=wording)
+
+
+def _is_plainly_given(claim: Claim, nearest: Evidence) -> bool:
+    """Reading figures is the slow part, and for most claims a sentence or two settle it."""
+    if not all(givers(figure, nearest.figures) for figure in claim.cited_figures):
+        return False
+    return not any(_check_each(claim, nearest, wording=True))
+
+
+def _check_each(claim: Claim, evidence: Evidence, *, wording: bool) -> Iterator[Mismatch]:
+    misquoted = [q for q in claim.quotations if is_demanded(q, evidence) and not is_held(q, evidence.excerpts)]
+    given = [(figure, _givers(figure, evidence)) for figure in claim.cited_figures]
+    used = {id(stated) for _, found in given for stated in found}
+    spare = [s for s in evidence.stated if id(s) not in used and s.figure.strength != "implied"]
+    for figure, found in given:
+        if any(quotation.start <= figure.start < quotation.end for quotation in misquoted):
+            continue  # the quotation's failure says it all
+        if not found:
+            yield from _absent(claim, figure, spare, evidence)
+        elif rival := displaced_by(claim, figure, found, spare):
+            yield _failure(claim, figure, [rival], evidence)
+        elif wording:
+            yield from check_attachment(claim, figure, found, evidence)
+
+
+def _givers(figure: Figure, evidence: Evidence) -> list[Stated]:
+    found = {id(giver) for giver in givers(figure, evidence.figures)}
+    return [stated for stated in evidence.stated if id(stated.figure) in found]
+
+
+def _absent(claim: Claim, figure: Figure, spare: list[Stated], evidence: Evidence) -> Iterator[Mismatch]:
+    in_context = find_figures(evidence.context)
+    if found := givers(figure, [*evidence.figures, *in_context]):
+        yield from _only_in_context(claim, figure, found, spare, evidence)
+        return
+    if figure.strength == "soft" or is_cross_reference(figure):
+        spare = [stated for stated in spare if takes_its_place(claim, figure, stated, evidence)]
+        if not spare:
+            yield from _uncounted(claim, figure, evidence)
+            return
+    yield _failure(claim, figure, spare, evidence)
+
+
+def _failure(claim: Claim, figure: Figure, spare: list[Stated], evidence: Evidence) -> Mismatch:
+    message = f'"{shorten(figure.text)}" is not in'
+    fix = FIX_ROUNDED if figure.kind == "amount" and figure.strength == "firm" and not figure.is_year else FIX
+    alike = [s for s in spare if s.figure.digits == figure.digits or is_rival(s.figure, figure)]
+    if not alike:
+        return evidence.nearest(claim.all_words).mismatch(CHECK, "fail", f"{message} {evidence.name}", fix)
+    around = around_claimed(claim, figure)
+    rival = max(alike, key=lambda s: affinity(around, around_stated(s)) + (s.figure.digits == figure.digits))
+    has = shorten(rival.figure.text) + (f" per {rival.figure.period}" if figure.period and rival.figure.period else "")
+    return rival.sentence.mismatch(CHECK, "fail", f'{message} {rival.sentence.excerpt.id}, which has "{has}"', fix)
+
+
+def _only_in_context(
+    claim: Claim, figure: Figure, found: list[Figure], spare: list[Stated], evidence: Evidence
+) -> Iterator[Mismatch]:
+    """A title or a date of publication gives a figure, unless the passage has another in its place."""
+    nearest = evidence.nearest(claim.all_words)
+    rivals = [stated for stated in spare if stated.sentence is nearest and are_alike(stated.figure, figure)]
+    if not rivals:
+        return
+    is_publication_date = all(giver.kind == "date" for giver in found)
+    if (is_publication_date or not years_of(figure)) and any(r.figure.before == figure.before for r in rivals):
+        yield _failure(claim, figure, rivals, evidence)
+    else:
+        message = f'"{figure.text}" is only in the title, date or heading; the passage has "{rivals[0].figure.text}"'
+        yield nearest.mismatch("figure-context", "warn", message, FIX)
+
+
+def _uncounted(claim: Claim, figure: Figure, evidence: Evidence) -> Iterator[Mismatch]:
+    """A small number in words that the passage neither gives nor contradicts: the writer may have counted."""
+    if figure.kind == "amount" and figure.is_spelled and figure.digits.isascii() and figure.readings[0].written > 2:
+        is_measure = figure.dimensions <= {"time", "calendar"}
+        message = f'"{figure.text}" is not in {evidence.name}'
+        nearest = evidence.nearest(claim.all_words)
+        yield nearest.mismatch(*((CHECK, "fail") if is_measure else ("figure-context", "warn")), message, FIX)

@@ -1,0 +1,127 @@
+"""Choose the passages of a source that a claim most likely rests on."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from heapq import nsmallest
+
+from deepcite.text.figures.compare import givers, years_of
+from deepcite.text.figures.model import Figure
+from deepcite.text.marks import plain
+from deepcite.text.matching.claim import Claim
+from deepcite.text.matching.evidence import sentences_of, stated_in, words_of
+from deepcite.text.matching.model import Excerpt
+from deepcite.text.matching.quotes import holds, quoted_parts, wording
+from deepcite.text.matching.vocabulary import total_weight, weight
+from deepcite.text.words import detect_language
+
+CANDIDATES = 12
+# A further passage is taken for a figure only if it has this much else of the claim.
+FIGURE_SUPPORT = 1.0
+FIGURE_WORTH = 2.0
+
+_NUMBER = re.compile(r"[0-9][0-9.,]*")
+
+
+def _digit_keys(text: str) -> list[str]:
+    """Numbers by their significant digits, so that 4.2 million finds 4,200,000."""
+    return ["#" + number.replace(",", "").replace(".", "").strip("0") for number in _NUMBER.findall(text)]
+
+
+class PassagePicker:
+    """Indexes the passages of one source once, for any number of claims."""
+
+    def __init__(self, excerpts: Iterable[Excerpt]) -> None:
+        self._excerpts = list(excerpts)
+        self._words = [words_of(excerpt.text) for excerpt in self._excerpts]
+        self._places: dict[str, list[int]] = {}
+        for place, excerpt in enumerate(self._excerpts):
+            text = excerpt.text if excerpt.text.isascii() else plain(excerpt.text)
+            for key in self._words[place].union(_digit_keys(text)):
+                self._places.setdefault(key, []).append(place)
+
+    def best(self, claim: str, limit: int = 3, *, labels: str = "") -> list[Excerpt]:
+        """Up to `limit` passages, the best first; each further one adds something. One at least, if there is any."""
+        parsed = Claim(claim, labels=labels)
+        chosen = [place for each in parsed.quotations if not each.is_term for place in self._holding(each.text)[:2]]
+        chosen = list(dict.fromkeys(chosen))
+        worth = self._worth(parsed)
+        candidates = list(dict.fromkeys([*chosen, *self._candidates(worth)]))
+        figures = self._figures_of(parsed)
+        offers = {place: self._offer(parsed, figures, place) for place in candidates}
+        worth |= {f"figure {index}": FIGURE_WORTH for index in range(len(figures))}
+        closeness = {place: self._closeness(parsed, place) for place in candidates}
+        while len(chosen) < limit and (left := [place for place in candidates if place not in chosen]):
+            covered = frozenset[str]().union(*(offers[place] for place in chosen))
+            gains = {place: round(sum(worth[key] for key in offers[place] - covered), 6) for place in left}
+            place = max(left, key=lambda place: gains[place] + closeness[place] * (gains[place] > 0))
+            if chosen and not gains[place]:
+                break
+            chosen.append(place)
+        chosen += self._dating(figures, chosen) if len(chosen) < limit else []
+        return [self._excerpts[place] for place in chosen[:limit]]
+
+    def holding(self, quotation: str) -> list[Excerpt]:
+        """The passages that have the quotation, or the two neighbours that it runs across."""
+        return [self._excerpts[place] for place in self._holding(quotation)]
+
+    @cached_property
+    def _wordings(self) -> list[str]:
+        return [wording(excerpt.text) for excerpt in self._excerpts]
+
+    def _holding(self, quotation: str) -> list[int]:
+        parts = quoted_parts(quotation)
+        if not parts:
+            return []
+        if whole := [place for place, words in enumerate(self._wordings) if holds(words, parts)]:
+            return whole
+        for place in range(len(self._wordings) - 1):
+            if holds(self._wordings[place] + self._wordings[place + 1][1:], parts):
+                return [place, place + 1]
+        return []
+
+    def _dating(self, figures: Sequence[Figure], chosen: list[int]) -> list[int]:
+        """A page often gives its year once, far from the passage that says "last Tuesday"."""
+        years = [year for figure in figures for year in years_of(figure)]
+        if not years or any(years_of(each.figure) for place in chosen for each in stated_in(self._excerpts[place])):
+            return []
+        return [place for place in self._places.get(str(years[0]), [])[:1] if place not in chosen]
+
+    def _worth(self, claim: Claim) -> dict[str, float]:
+        """What each word of the claim is worth: more, the fewer passages have it."""
+        keys = claim.all_words.union(_digit_keys(plain(claim.text)))
+        most = math.log(1 + len(self._excerpts))
+        return {
+            key: weight(key) * (0.3 + math.log(1 + len(self._excerpts) / len(self._places[key])) / most)
+            for key in sorted(keys)
+            if key in self._places
+        }
+
+    def _candidates(self, worth: dict[str, float]) -> list[int]:
+        scores: dict[int, float] = defaultdict(float)
+        for key, value in worth.items():
+            for place in self._places[key]:
+                scores[place] += value
+        return nsmallest(CANDIDATES, scores, key=lambda place: (-scores[place], place)) or [0][: len(self._excerpts)]
+
+    def _figures_of(self, claim: Claim) -> list[Figure]:
+        operands = " ; ".join(expression for expression, _ in claim.derived)
+        return [*claim.cited_figures, *(Claim(operands).figures if operands else [])]
+
+    def _offer(self, claim: Claim, figures: Sequence[Figure], place: int) -> frozenset[str]:
+        """The words and figures of the claim that a passage has. A number counts only near the claim's words."""
+        excerpt = self._excerpts[place]
+        in_figures = words_of(" ".join(figure.text for figure in figures))
+        words = {word for word in claim.all_words - in_figures if not word.isdigit()}
+        offer = words & self._words[place]
+        is_comparable = len(words) > 2 and detect_language(claim.prose) == detect_language(excerpt.text)
+        if figures and (not is_comparable or total_weight(offer) >= FIGURE_SUPPORT):
+            stated = [each.figure for each in stated_in(excerpt)]
+            offer |= {f"figure {index}" for index, figure in enumerate(figures) if givers(figure, stated)}
+        return frozenset(offer)
+
+    def _closeness(self, claim: Claim, place: int) -> float:
+        """Words that stand together in one sentence count for more than scattered ones."""
+        return max(total_weight(claim.all_words & each.words) for each in sentences_of(self._excerpts[place])) / 2

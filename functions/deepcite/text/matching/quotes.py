@@ -1,0 +1,91 @@
+"""Find quotations in a claim, and look for their words in a text."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from deepcite.text.marks import visible, without_code
+from deepcite.text.wordlists import word_set
+from deepcite.text.words import is_unspaced, tokens
+
+# Fewer words between quotation marks are a term or a name, not a quotation.
+FEWEST_WORDS, FEWEST_CHARACTERS = 2, 5
+
+_QUOTED = re.compile(
+    r'(?<![0-9A-Za-z])"(?! )([^"]{1,2000})"|“([^“”"]{1,2000})[”"]|„([^„“”"]{1,2000})[“”"]'
+    r"|«([^«»]{1,2000})»|»([^«»]{1,2000})«|「([^「」]{1,2000})」|『([^『』]{1,2000})』"
+    r"|(?<!\w)['‘](?=[^\W\d])((?:[^'‘’]|(?<=\w)['’](?=\w)){1,400})['’](?!\w)"
+)
+_OMISSION = re.compile(r"\.(?: ?\.){2,3}|…|⋯|\[[^\[\]]{0,80}\]")
+_EDITED_LETTER = re.compile(r"\[(\w)\](?=\w)")
+_EDITED_ENDING = re.compile(r"(?<=\w)\[\w{0,3}\]")
+
+
+class Quotation(NamedTuple):
+    text: str
+    start: int
+    end: int
+    is_spoken: bool  # someone is said to have said it
+
+    @property
+    def is_title(self) -> bool:
+        words = self.text.split()
+        long_words = [word for word in words if len(word) > 3]
+        is_title_case = len(words) > 2 and len(long_words) > 1 and all(word[0].isupper() for word in long_words)
+        return is_title_case and not self.is_spoken and not self.text.isupper()
+
+    @property
+    def is_term(self) -> bool:
+        words = tokens(self.text)
+        characters = sum(len(word) for word in words if is_unspaced(word[0]))
+        is_short = characters < FEWEST_CHARACTERS and sum(not is_unspaced(word[0]) for word in words) < FEWEST_WORDS
+        return is_short and not self.is_spoken
+
+
+def _is_spoken(prose: str, start: int, end: int) -> bool:
+    around = f"{wording(prose[max(0, start - 30) : start])}|{wording(prose[end : end + 5])}"
+    return any(wording(phrase) in around for phrase in word_set("vocabulary", "speech"))
+
+
+def find_quotations(text: str, prose: str) -> list[Quotation]:
+    """`prose` is the text with its code blanked: quotation marks in code open nothing."""
+    spans = [match.span(match.lastindex or 0) for match in _QUOTED.finditer(prose)]
+    return [
+        Quotation(text[start:end].strip(), start, end, _is_spoken(prose, start, end))
+        for start, end in spans
+        if tokens(prose[start:end])
+    ]
+
+
+def quotations(claim: str, question: str = "") -> list[str]:
+    """What the claim quotes, other than single terms, titles and the user's question."""
+    found = find_quotations(claim, without_code(claim))
+    return [each.text for each in found if not (each.is_term or each.is_title or is_quoted_from(each.text, question))]
+
+
+@lru_cache(maxsize=4096)
+def wording(text: str) -> str:
+    """The words alone, each between spaces; in unspaced scripts every character is a word."""
+    words = [" ".join(token) if is_unspaced(token[0]) else token for token in tokens(visible(text))]
+    return f" {' '.join(words)} "
+
+
+def quoted_parts(quotation: str) -> list[str]:
+    """The stretches between ellipses and [bracketed] edits, each in the form of `wording`."""
+    marked = _EDITED_ENDING.sub("\0…", _EDITED_LETTER.sub(r"\1", quotation))
+    parts = [(wording(part), part.endswith("\0")) for part in _OMISSION.split(marked)]
+    return [part.rstrip() if is_open else part for part, is_open in parts if part.strip()]
+
+
+def holds(words: str, parts: list[str]) -> bool:
+    position = 0
+    for part in parts:
+        position = words.find(part, position)
+        if position < 0:
+            return False
+        position += len(part) - 1
+    return True
+
+
+def is_quoted_from(quotation: str, text: str) -> bool:
+    return bool(text) and holds(wording(text), quoted_parts(quotation))
