@@ -58,6 +58,8 @@ def findings(claim, passage, context="", **options):
         ("-5 °C", "−5°C", "5 °C"),
         ("5 °C", "5 degrees Celsius", "5 °F"),
         ("3.1%", "+3.1%", "-3.1%"),
+        ("3x at 5 MW", "three times", "5x"),
+        ("the 2nd edition, 3 km", "the second edition", "the third edition"),
         ("10^6 rows", "1,000,000 rows", "106 rows"),
         ("10⁶ rows", "a million rows", "10 rows"),
         ("1.5 × 10^6", "1.5e6", "1.5 × 10^7"),
@@ -177,6 +179,8 @@ def test_a_failure_names_the_figure_that_the_passage_has_and_the_way_on():
             "The line opened in 2019.",
         ),
         (TABLE, "The Pro plan has a price of $20.", "The Pro plan has a price of $90."),
+        ("| Year | Riders |\n|-|-|\n| 2024 | 35 |\n| 2025 | 42 |", "2025 had 42 riders.", "2025 had 35 riders."),
+        ("Pages have 4096 bytes, and 65536 at most.", "Pages have 65536 at most.", "Pages have 65536 bytes at most."),
         (TABLE, "The Team plan has 25 seats.", "The Pro plan has 500 seats."),
     ],
 )

@@ -56,6 +56,10 @@ def test_a_quotation_may_run_across_passages_of_one_source_only():
     assert match_claim(claim, [first, Excerpt("002:1", "Then the tram leaves.")])[0].severity == "fail"
 
 
+def test_a_word_broken_at_the_end_of_a_line_can_be_quoted_whole():
+    assert checks('It says "the application retries".', "Then the appli-\ncation retries.") == []
+
+
 def test_only_the_invented_japanese_quotation_fails():
     passage = "市長は「利用者は予想を上回った」と述べた。港湾線は四月に開業した。"
     assert checks("市長は「利用者は予想を上回った」と述べた。", passage) == []

@@ -146,10 +146,10 @@ def _is_proportion(figure: Figure) -> bool:
 
 
 def _counts_something_else(claimed: Figure, given: Reading) -> bool:
-    """A claim may leave a unit out, but "12 stations" is not 12% or $12."""
-    return (bool(claimed.noun) or any(claimed.dimensions)) and (
-        given.unit.dimension == "percent" or given.unit.dimension in currencies()
-    )
+    """A claim may leave a unit out, but "12 stations" is not 12% or $12, and "5x" is not 5 MW."""
+    if claimed.readings[0].unit.dimension or claimed.kind == "ordinal":
+        return True
+    return bool(claimed.noun) and (given.unit.dimension == "percent" or given.unit.dimension in currencies())
 
 
 def rounds_to(value: Decimal, rounded: Decimal, hedge: str) -> bool:

@@ -89,6 +89,11 @@ class Figure:
         return bool(self.readings) and self.readings[0].scale == ONE and not self.readings[0].unit.dimension
 
     @property
+    def counts_things(self) -> bool:
+        """Followed by a plural, or by a word of a script that has none."""
+        return not self.noun.isascii() or any(word.endswith("s") for word in self.noun.split())
+
+    @property
     def is_spelled(self) -> bool:
         return bool(self.digits) and self.digits[0].isalpha()
 

@@ -97,7 +97,7 @@ def _has_own_subject(around: Weights, own: Weights, other: Weights) -> bool:
 def _wrong_cell(claim: Claim, figure: Figure, found: list[Stated], evidence: Evidence) -> Iterator[Mismatch]:
     around = dict.fromkeys(sorted(words_of(figure.text) - words_of(figure.digits)), 1.0) | around_claimed(claim, figure)
     others = [giver for each in claim.figures if each.start != figure.start for giver in givers(each, evidence.figures)]
-    taken = {label for giver in others for label in giver.cell or ()}
+    taken = {label for giver in others if not giver.is_year for label in giver.cell or ()}
     better = [_better_label(figure, around, stated, taken) for stated in found]
     if all(better) and (cell := found[0].figure.cell):
         message = (

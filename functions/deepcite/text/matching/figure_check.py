@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from deepcite.text.figures.compare import givers, years_of
-from deepcite.text.figures.model import Figure
+from deepcite.text.figures.model import Figure, Unit
 from deepcite.text.figures.scan import find_figures
+from deepcite.text.figures.units import currencies
 from deepcite.text.matching.attachment import are_alike, check_attachment, is_rival
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.evidence import Evidence, Stated, shorten
@@ -57,12 +58,30 @@ def _absent(claim: Claim, figure: Figure, spare: list[Stated], evidence: Evidenc
     if found := givers(figure, [*evidence.figures, *in_context]):
         yield from _only_in_context(claim, figure, found, spare, evidence)
         return
+    if bare := _without_its_unit(figure, spare, evidence):
+        message = f'{bare.sentence.excerpt.id} has "{bare.figure.text}" without a unit, and the claim "{figure.text}"'
+        yield bare.sentence.mismatch("figure-context", "warn", message, FIX)
+        return
     if figure.strength == "soft" or is_cross_reference(figure):
         spare = [stated for stated in spare if takes_its_place(claim, figure, stated, evidence)]
         if not spare:
             yield from _uncounted(claim, figure, evidence)
             return
     yield _failure(claim, figure, spare, evidence)
+
+
+def _without_its_unit(figure: Figure, spare: list[Stated], evidence: Evidence) -> Stated | None:
+    """Manuals drop a unit that they have just used: "4096 bytes by default, and 65536 at most"."""
+    unit = figure.readings[0].unit if figure.readings else Unit()
+    is_in_use = any(reading.unit == unit for other in evidence.figures for reading in other.readings)
+    if not is_in_use or unit.dimension in ("", "percent", *currencies()):
+        return None
+    for stated in spare:
+        other = stated.figure
+        counts_nothing = other.is_bare and not other.is_year and not other.cell and not other.counts_things
+        if other.kind == "amount" and counts_nothing and other.readings[0].amount == figure.readings[0].amount:
+            return stated
+    return None
 
 
 def _failure(claim: Claim, figure: Figure, spare: list[Stated], evidence: Evidence) -> Mismatch:

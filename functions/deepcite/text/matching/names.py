@@ -12,7 +12,7 @@ from deepcite.text.matching.model import Mismatch
 from deepcite.text.matching.quotation_check import is_demanded, is_held
 from deepcite.text.matching.quotes import wording
 from deepcite.text.matching.vocabulary import common_words
-from deepcite.text.words import content_words
+from deepcite.text.words import content_words, detect_language
 
 CHECK = "names-in-evidence"
 FIX = "correct the name, or also cite a passage that has it"
@@ -96,7 +96,11 @@ def _missing_terms(claim: Claim, evidence: Evidence, known: _Known) -> Iterator[
 
 def _missing_names(claim: Claim, evidence: Evidence, known: _Known) -> Iterator[str]:
     prose = blank(claim.prose, ((figure.start, figure.end) for figure in claim.figures), "0")
+    # German gives every noun a capital.
+    is_german = detect_language(claim.prose) == "de"
     for run, opens in _runs(prose):
+        if is_german and len(run) == 1 + opens and run[-1].istitle():
+            continue
         absent = [name for name in run if not known.has(name)]
         if opens and run[0] in absent and run[0].istitle() and not _replaces_a_name(run, claim, evidence):
             absent.remove(run[0])

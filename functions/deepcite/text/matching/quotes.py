@@ -88,4 +88,6 @@ def holds(words: str, parts: list[str]) -> bool:
 
 
 def is_quoted_from(quotation: str, text: str) -> bool:
-    return bool(text) and holds(wording(text), quoted_parts(quotation))
+    # A PDF breaks words at the ends of its lines.
+    readings = (text, text.replace("-\n", "")) if text else ()
+    return any(holds(wording(each), quoted_parts(quotation)) for each in readings)

@@ -12,7 +12,7 @@ from deepcite.text.matching.vocabulary import echoed, total_weight
 from deepcite.text.words import detect_language, is_unspaced, word_count
 
 # The share of a claim's words, by weight, under which it is unrelated, and under which the overlap is weak.
-UNRELATED, WEAK = 0.14, 0.25
+UNRELATED, WEAK = 0.15, 0.25
 UNRELATED_PAIRS = 0.2  # pairs of Chinese characters are more often shared by chance
 # A claim this short is a table cell or a label: too little to be called unrelated.
 FEWEST_WORDS = 4

@@ -5,6 +5,7 @@ from deepcite.text.matching.attachment import are_alike
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.evidence import Evidence, Stated, words_of
 from deepcite.text.matching.surroundings import affinity, around_claimed, around_stated
+from deepcite.text.matching.vocabulary import total_weight
 from deepcite.text.wordlists import word_set
 
 # Bounds on `affinity`: no word nearby is shared, and about two close ones are.
@@ -61,4 +62,5 @@ def takes_its_place(claim: Claim, figure: Figure, stated: Stated, evidence: Evid
     same_noun = bool(words_of(figure.noun) & words_of(other.noun))
     if figure.readings[0].written == 1 or figure.kind == "ordinal":
         return same_noun and (same_before or figure.noun == other.noun)
-    return same_noun or (same_before and other.readings[0].written > 1)
+    says_the_same = total_weight(claim.words & stated.sentence.words) * 3 >= total_weight(claim.words)
+    return (same_noun and says_the_same) or (same_before and other.readings[0].written > 1)
