@@ -67,6 +67,8 @@ def gives(stated: Figure, claimed: Figure) -> bool:
 def _is_no_count(stated: Figure, claimed: Figure) -> bool:
     """A name, a rank or "both" holds a number, but gives "2 trains" only if it speaks of trains as well."""
     is_word = stated.strength == "implied" and stated.is_spelled and stated.is_bare
+    if claimed.kind == "ordinal":
+        return not stated.is_bare
     if claimed.kind != "amount" or (stated.kind not in ("name", "ordinal") and not is_word):
         return False
     if stated.kind == "name" and stated.before.lower() == claimed.before.lower():
@@ -147,7 +149,7 @@ def _is_proportion(figure: Figure) -> bool:
 
 def _counts_something_else(claimed: Figure, given: Reading) -> bool:
     """A claim may leave a unit out, but "12 stations" is not 12% or $12, and "5x" is not 5 MW."""
-    if claimed.readings[0].unit.dimension or claimed.kind == "ordinal":
+    if claimed.readings[0].unit.dimension:
         return True
     return bool(claimed.noun) and (given.unit.dimension == "percent" or given.unit.dimension in currencies())
 
