@@ -28,6 +28,7 @@ IGNORED = (
     "/*/prompts/",
     "/*/inbox/",
     "/*/set-aside/",
+    "/*/report.html",
     ".cache/",
     ".private/",
     ".locks/",

@@ -7,7 +7,7 @@ from deepcite.errors import DeepciteError, Problem
 from deepcite.gate.seal_state import seal_problems
 from deepcite.pipeline.dialogue import waiting_for
 from deepcite.runs.directory import Run
-from deepcite.runs.journal import Journal, read_journal
+from deepcite.runs.journal import JOURNAL, Journal, read_journal
 from deepcite.runs.seals import INIT, STEP_NAMES
 from deepcite.sources.ledger import cap_reached, independent, read_ledger
 
@@ -49,7 +49,10 @@ def _way_on(run: Run, *commands: str) -> str:
 
 
 def _unfinished(run: Run, step: int) -> Progress:
-    journal = read_journal(run)
+    try:
+        journal = read_journal(run)
+    except DeepciteError:
+        return Progress("blocked", step, f"{JOURNAL} is damaged. {_way_on(run, 'unblock')}")
     if blocks := journal.standing("blocked"):
         return Progress("blocked", step, f"{blocks[-1]['reason'].rstrip('.')}. {_way_on(run, 'unblock')}")
     if len(failed := journal.standing("gate-failed")) >= MAX_FAILED_ROUNDS:
