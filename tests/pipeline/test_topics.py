@@ -1,0 +1,66 @@
+import json
+
+from support.harbour import Harbour
+
+LEADS = [
+    "tunnel repairs",
+    "airport extension",
+    "bus routes",
+    "quayside rents",
+    "driver hiring",
+    "noise",
+    "ticket fraud",
+]
+
+
+def add(harbour, text):
+    return harbour.call("topic", "add", "--text", text, "--reason", "The audit mentions it")
+
+
+def handed_out(harbour):
+    return [task["items"] for task in harbour.resume()["tasks"]]
+
+
+def test_an_added_topic_is_handed_out_and_must_be_answered(harbour):
+    assert add(harbour.through(1), "Why did tunnel repairs overrun?").data["topic"]["id"] == "Q3"
+    harbour.must("topic", "done", "--id", "Q1", "--note", "001 has the counts")
+    assert handed_out(harbour) == [["Q2"], ["Q3"]]
+    assert "001 has the counts" in harbour.read(harbour.through(2).resume()["tasks"][0]["prompt_file"])
+    harbour.prepare(3)
+    assert "Q3" in harbour.done(3).data["problems"][0]["message"]
+    harbour.draft += "- **Why the repairs? (Q3)** The contractor's report would say.\n"
+    assert "Not answered: Q3" in harbour.through(6).read("report.md")
+
+
+def test_a_duplicate_is_refused(harbour):
+    assert "Q2 already covers that" in add(harbour.through(1), "what does the LINE cost").data["error"]
+
+
+def test_parallel_fetchers_stop_at_eight_topics(harbour):
+    arguments = ("topic", "add", "--run", harbour.through(1).slug, "--reason", "A lead", "--text")
+    replies = [process.communicate()[0] for process in [harbour.project.spawn(*arguments, lead) for lead in LEADS]]
+    assert sum(json.loads(reply)["ok"] for reply in replies) == 6
+    assert handed_out(harbour) == [["Q1", "Q5"], ["Q2", "Q6"], ["Q3", "Q7"], ["Q4", "Q8"]]
+
+
+def test_a_fixed_number_of_sections_stops_the_queue_from_growing(project, sites):
+    assert (
+        "fixed the number of sections"
+        in add(Harbour(project, sites, "--sections", 2).through(1), "noise").data["error"]
+    )
+
+
+def test_only_so_many_topics_are_researched_at_a_time(project, sites):
+    harbour = Harbour(project, sites, fetchers=1).through(1)
+    assert [harbour.call("topic", "start", "--id", id).code for id in ("Q1", "Q2")] == [0, 1]
+
+
+def test_resume_reclaims_a_dead_agents_topic_until_its_rounds_are_spent(harbour):
+    harbour.through(1).must("topic", "done", "--id", "Q2")
+    for _ in range(5):
+        assert handed_out(harbour) == [["Q1"]]
+        harbour.must("topic", "start", "--id", "Q1")
+    harbour.prepare(2)
+    assert handed_out(harbour) == []
+    assert harbour.must("topic", "list")["topics"][0]["status"] == "failed"
+    assert "its 5 rounds" in harbour.call("topic", "start", "--id", "Q1").data["error"]
