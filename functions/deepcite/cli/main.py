@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become exit codes."""
 
+import gc
 import importlib
 import io
 import json
@@ -108,4 +109,8 @@ def console(arguments: Sequence[str] | None = None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(main(sys.argv[1:] if arguments is None else arguments))
+    # Most commands are over in a tenth of a second, and the collector would add a tenth to that.
+    gc.set_threshold(50_000)
+    code = main(sys.argv[1:] if arguments is None else arguments)
+    gc.freeze()
+    sys.exit(code)
