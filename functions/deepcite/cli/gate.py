@@ -1,11 +1,15 @@
 """`deepcite gate`: check a run, or all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
 import click
 
-from deepcite.cli.base import Command, Reply, capped, current_project, problem_text, run_option
+from deepcite.cli.base import FILE, Command, Reply, capped, current_project, problem_text, run_option
+from deepcite.cli.ci_output import FORMATS, delivered, formatted
 from deepcite.gate.all_runs import GatedRun, gate_all
+from deepcite.gate.formats.findings import Finding, gate_findings, run_findings
 from deepcite.gate.results import MEANING, GateResult
 from deepcite.gate.run_gate import run_gate
 from deepcite.runs.directory import REPORT, Run
@@ -15,19 +19,33 @@ from deepcite.runs.directory import REPORT, Run
 @run_option(required=False)
 @click.option("--all", "every_run", is_flag=True, help="Check every shipped run, and list the others.")
 @click.option("--min-sources", type=click.IntRange(0), metavar="N", help="Demand more sources than the run did.")
-def gate(run: Run | None, every_run: bool, min_sources: int | None) -> Reply:
-    """Check a report against its evidence. Offline, and read-only."""
+@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="Default: text.")
+@click.option("-o", "--output", type=FILE, metavar="FILE", help="Write the result to FILE, and print a summary.")
+def gate(run: Run | None, every_run: bool, min_sources: int | None, form: str, output: Path | None) -> Reply:
+    """Check a report against its evidence. Offline, and it changes nothing in a run."""
     if bool(run) == every_run:
         raise click.UsageError("Give exactly one of --run, --all.")
-    if run:
-        result = run_gate(run, min_sources)
-        closing = MEANING if result.ok else f"Next: deepcite run resume --run {run.slug}"
-        return Reply(result.to_json(), "\n".join([*_result_lines(result), closing]), result.ok)
+    if output and output.resolve().is_relative_to(current_project().research_dir.resolve()):
+        raise click.UsageError("-o must name a file outside the runs.")
+    reply, findings, summary = _one(run, min_sources) if run else _all(min_sources)
+    return delivered(replace(reply, text=formatted(form, reply.text, findings, summary)), output, summary)
+
+
+def _one(run: Run, min_sources: int | None) -> tuple[Reply, Iterable[Finding], str]:
+    result = run_gate(run, min_sources)
+    closing = MEANING if result.ok else f"Next: deepcite run resume --run {run.slug}"
+    reply = Reply(result.to_json(), "\n".join([*_result_lines(result), closing]), result.ok)
+    return reply, gate_findings(run, result), "\n".join([*_tally_lines(result), closing])
+
+
+def _all(min_sources: int | None) -> tuple[Reply, Iterable[Finding], str]:
     runs = gate_all(current_project(), min_sources)
     ok = all(gated.state != "failed" for gated in runs)
-    lines = [line for gated in runs for line in _run_lines(gated)]
+    closing = MEANING if runs else "No runs to check."
     data = {"ok": ok, "runs": [gated.to_json() for gated in runs], "checks": _all_checks(runs), "meaning": MEANING}
-    return Reply(data, "\n".join([*lines, MEANING]) if runs else "No runs to check.", ok)
+    text = "\n".join([*(line for gated in runs for line in _run_lines(gated, _result_lines)), closing])
+    summary = "\n".join([*(line for gated in runs for line in _run_lines(gated, _tally_lines)), closing])
+    return Reply(data, text, ok), (finding for gated in runs for finding in run_findings(gated)), summary
 
 
 def _all_checks(runs: list[GatedRun]) -> list[dict[str, object]]:
@@ -36,10 +54,10 @@ def _all_checks(runs: list[GatedRun]) -> list[dict[str, object]]:
     ]
 
 
-def _run_lines(gated: GatedRun) -> Iterator[str]:
+def _run_lines(gated: GatedRun, describe: Callable[[GateResult], Iterator[str]]) -> Iterator[str]:
     yield f"{gated.run.slug}: {gated.state}" + (f" ({gated.reason})" if gated.reason else "")
     if gated.result:
-        yield from _result_lines(gated.result)
+        yield from describe(gated.result)
     yield ""
 
 
@@ -50,6 +68,10 @@ def _result_lines(result: GateResult) -> Iterator[str]:
         for check in result.having(status)
         for problem in check.problems
     )
+    yield from _tally_lines(result)
+
+
+def _tally_lines(result: GateResult) -> Iterator[str]:
     yield from result.notes
     counts = {"failed": "fail", "warned": "warn", "passed": "pass", "skipped": "skip"}
     tally = ", ".join(

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Literal
+from typing import Any, Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -47,10 +47,10 @@ def markdown_parser() -> MarkdownIt:
     return MarkdownIt("js-default")
 
 
-def parse_blocks(text: str, parser: MarkdownIt) -> list[Block]:
-    """`text` must have LF line ends."""
+def parse_blocks(text: str, parser: MarkdownIt, env: dict[str, Any] | None = None) -> list[Block]:
+    """`text` must have LF line ends. The parser leaves the link definitions in `env`."""
     text = text.replace("\0", "\ufffd")
-    tokens = parser.parse(text)
+    tokens = parser.parse(text, env)
     # The parser drops whatever lies deeper, and text that it drops would go unchecked.
     if any(token.level >= parser.options["maxNesting"] - 1 for token in tokens):
         raise DeepciteError("the Markdown nests lists or quotes too deeply to be checked")

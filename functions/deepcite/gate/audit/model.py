@@ -8,6 +8,7 @@ from deepcite.text.matching.model import Excerpt, Mismatch
 
 Verdict = Literal["matched", "doubtful", "mismatch", "unchecked"]
 VERDICTS: tuple[Verdict, ...] = ("matched", "doubtful", "mismatch", "unchecked")
+DANGLING = "dangling-citation"
 MEANING = (
     "A matched claim has its figures and quoted words in a passage of a source that it cites. No model or person "
     "reviewed it, and an unchecked claim was not verified. A pass does not mean that the report is true."

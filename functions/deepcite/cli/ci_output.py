@@ -1,0 +1,28 @@
+"""`--format` and `-o`, for the commands that CI runs."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from deepcite.cli.base import Reply
+from deepcite.files import write_text
+from deepcite.gate.formats.findings import Finding
+from deepcite.gate.formats.github import annotations
+from deepcite.gate.formats.logs import inert
+from deepcite.gate.formats.sarif import sarif_log
+
+FORMATS = ("text", "github", "sarif")
+
+
+def formatted(form: str, text: str, findings: Iterable[Finding], summary: str) -> str:
+    if form == "text":
+        return inert(text)
+    return annotations(findings, summary) if form == "github" else sarif_log(findings, summary)
+
+
+def delivered(reply: Reply, output: Path | None, summary: str) -> Reply:
+    """With `-o`, the text goes to that file, and the summary is printed."""
+    if not output:
+        return reply
+    write_text(output, reply.text + "\n")
+    return replace(reply, data=reply.data | {"output": str(output)}, text=inert(f"{summary}\nWritten to {output}"))

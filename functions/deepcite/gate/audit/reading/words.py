@@ -1,0 +1,28 @@
+"""The words that mark a reference list or point to a source, and the fixed phrases of deepcite's own reports."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+from deepcite.report.labels import LANGUAGES, Labels
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    return frozenset(json.loads((Path(__file__).parent / "words.json").read_text("utf-8"))[name])
+
+
+def any_of(name: str) -> str:
+    """A pattern for the words of a list."""
+    return "|".join(map(re.escape, sorted(listed(name), key=lambda word: (-len(word), word))))
+
+
+@cache
+def own_phrases(name: str) -> tuple[str, ...]:
+    """A phrase of deepcite's reports in each language, up to the value that it introduces."""
+    return tuple(Labels(language).say(name, question="", date="", working="") for language in LANGUAGES)
+
+
+def any_own_phrase(name: str) -> str:
+    return "|".join(map(re.escape, own_phrases(name)))
