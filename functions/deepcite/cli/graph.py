@@ -32,7 +32,8 @@ def memory_lines(memories: Iterable[Memory]) -> list[str]:
 
 
 def _listing(memories: list[Memory], closing: str, **data: object) -> Reply:
-    text = f"{fence(chr(10).join(memory_lines(memories)))}\n{closing}" if memories else closing
+    listed = fence("\n".join(memory_lines(memories)))
+    text = f"{listed}\n{closing}" if memories else closing
     return Reply({**data, "memories": [memory.to_json() for memory in memories]}, text)
 
 
@@ -54,9 +55,8 @@ def _require_pass(run: Run) -> None:
     from deepcite.gate.run_gate import run_gate
     from deepcite.runs.seals import is_imported
 
-    if is_imported(run):
-        return
-    if not run.was_sealed(5):
+    # An imported run has no findings until step 6 has listed them.
+    if not run.was_sealed(6 if is_imported(run) else 5):
         raise Refusal(
             f"{run.slug} is not finished, so nothing was ingested. Next: deepcite run resume --run {run.slug}"
         )

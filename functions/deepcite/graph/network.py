@@ -70,7 +70,7 @@ def neighbourhood(graph: GraphFile, name: str, depth: int) -> Neighbourhood:
         raise DeepciteError(f"the graph has no memory, run, concept or source {name!r}; try `deepcite graph search`")
     distances = networkx.single_source_shortest_path_length(network.to_undirected(as_view=True), centre, depth)
     found = [_neighbour(network, other, distance) for other, distance in distances.items()]
-    found.sort(key=lambda neighbour: (neighbour.distance, neighbour.kind))
+    found.sort(key=lambda neighbour: (neighbour.distance, neighbour.kind, neighbour.id))
     return Neighbourhood(found[0], _memory(network, centre), found[1:])
 
 
@@ -100,7 +100,7 @@ def graphml(graph: GraphFile) -> bytes:
         flat.add_edge(*ends, f"e{number}")
         flat.edges[*ends, f"e{number}"].update(_attributes(stored["edge"]))
     output = BytesIO()
-    networkx.write_graphml(flat, output, infer_numeric_types=True)
+    networkx.write_graphml(flat, output)
     return output.getvalue()
 
 
