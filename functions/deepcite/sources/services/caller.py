@@ -26,13 +26,23 @@ SECONDS_KEPT_FOR_REQUEST = 5.0
 
 
 class Caller:
-    """Threads may share one. `within` is a limit in seconds on all its calls together."""
+    """Threads may share one. `within` is a limit in seconds on all its calls together.
 
-    def __init__(self, run: Run | None = None, *, within: float = math.inf, call_seconds: float = math.inf) -> None:
+    With `turn_seconds`, a call may wait that long for its turn before its own time starts.
+    """
+
+    def __init__(
+        self,
+        run: Run | None = None,
+        *,
+        within: float = math.inf,
+        call_seconds: float = math.inf,
+        turn_seconds: float = 0,
+    ) -> None:
         self.run = run
         self._pacer = Pacer(run)
         self._deadline = monotonic() + within
-        self._call_seconds = call_seconds
+        self._call_seconds, self._turn_seconds = call_seconds, turn_seconds
         self._user_seconds = _user_time_limit()
 
     def call(
@@ -50,13 +60,14 @@ class Caller:
         seconds = min(self._user_seconds or service.seconds, self._call_seconds, self._deadline - monotonic())
         if seconds <= 0:
             raise ServiceError("not asked, since the time limit had passed")
+        deadline = monotonic() + seconds
+        sleep(self._pacer.reserve(service, self._turn_seconds or _patience(deadline)))
         try:
-            return self._with_retries(service, request, monotonic() + seconds)
+            return self._with_retries(service, request, monotonic() + seconds if self._turn_seconds else deadline)
         except TimeoutError:
-            raise ServiceError(f"timed out after {seconds:.3g} s", transient=True) from None
+            raise ServiceError(f"timed out after {seconds:.3g} s", transient=True, timed_out=True) from None
 
     def _with_retries(self, service: Service, request: Request, deadline: float) -> Response:
-        sleep(self._pacer.reserve(service, _patience(deadline)))
         attempt = 1
         while True:
             try:

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from deepcite.runs.user import user_value
 
@@ -21,12 +22,14 @@ class ServiceError(Exception):
         transient: bool = False,
         quota_spent: bool = False,
         retry_after: float | None = None,
+        timed_out: bool = False,
     ) -> None:
         super().__init__(message)
         self.status = status
         self.transient = transient
         self.quota_spent = quota_spent
         self.retry_after = retry_after
+        self.timed_out = timed_out
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,18 @@ class Service:
     def link(self, path: str) -> str:
         """The address of `path` as it may be shown and stored: without a user name and password."""
         return re.sub(r"(?<=//)[^/]*@", "", self.url(path), count=1)
+
+    def path_in(self, url: str, *beginnings: str) -> str | None:
+        """The path, if `url` is this service's, at its public or its replaced host, and begins in one of these ways."""
+        if {".", ".."} & set(re.split(r"[/\\?]", unquote(url))):
+            return None
+        for beginning in beginnings:
+            starts = [self.origin + beginning]
+            with suppress(ServiceError):
+                starts.append(self.link(beginning))
+            if start := next(filter(url.startswith, starts), None):
+                return beginning + url.removeprefix(start)
+        return None
 
     def key(self) -> str | None:
         key = user_value(*self.key_variables) if self.key_variables else None

@@ -13,6 +13,7 @@ from deepcite.text.urls import host_of
 
 Address = IPv4Address | IPv6Address
 ALLOW_HOSTS = "DEEPCITE_ALLOW_HOSTS"
+LOOK_UP_SECONDS = 4.0
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _CARRIES_IPV4 = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))
 # Python calls these global, or does in some versions: protocol assignments, and a cloud's service address.
@@ -73,9 +74,21 @@ class Guard:
         try:
             permitted = all(self.permits(host, address) for address in _resolve(host, seconds))
         except Unreadable:
-            permitted = name in self._names or ("." in name and not name.endswith(_LOCAL_NAMES))
+            permitted = name in self._names or not _is_local_name(name)
         if not permitted:
             raise _refused(host)
+
+
+def is_private_host(host: str) -> bool:
+    """Whatever the user has allowed. A name that doesn't resolve is judged by its form."""
+    try:
+        return _is_local_name(host) or not all(map(is_public, _resolve(host, LOOK_UP_SECONDS)))
+    except Unreadable:
+        return False
+
+
+def _is_local_name(name: str) -> bool:
+    return not literal_address(name) and ("." not in name or name.endswith(_LOCAL_NAMES))
 
 
 def _refused(host: str) -> Unreadable:
