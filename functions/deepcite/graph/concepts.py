@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from deepcite.text.wordlists import word_set
 from deepcite.text.words import content_words, is_unspaced, token_words, tokens
 
 MAX_CONCEPTS, MAX_SUBJECTS = 6, 2
@@ -80,7 +81,9 @@ def _is_name(word: str, place: int) -> bool:
 
 
 def _is_spaced_content(token: str) -> bool:
-    return bool(token) and token[0].isalpha() and not is_unspaced(token[0]) and bool(token_words(token))
+    if not token[:1].isalpha() or is_unspaced(token[0]):
+        return False
+    return bool(token_words(token)) and token not in word_set("numbers", "cardinals-en", "scales")
 
 
 def _word_phrases(run: list[tuple[str, bool]]) -> Iterator[Phrase]:

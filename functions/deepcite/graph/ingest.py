@@ -1,5 +1,6 @@
 """Writing a run's key findings to the graph, once however often it is asked."""
 
+import os
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import count
@@ -21,7 +22,7 @@ from deepcite.graph.memory import (
 )
 from deepcite.graph.notes import MEMORY_ID, note_path, write_notes
 from deepcite.graph.store import GraphFile, Node, editing
-from deepcite.graph.wording import finding_key
+from deepcite.graph.wording import finding_key, possible_twins
 from deepcite.runs.clock import today
 from deepcite.runs.directory import REPORT, Run
 from deepcite.runs.seals import is_imported
@@ -53,11 +54,11 @@ class _Ingest:
         return self.touched != self._before
 
     def merge(self) -> list[Memory]:
-        # The run's own memories come last so that they win, should a merge of branches have left twins.
-        by_key = {_key(node): name for name, node in [*self.graph.memories.items(), *self.touched.items()]}
+        findings = read_findings(self.run, self.graph.concept_index)
+        by_key = self._ids_by_key(findings)
         new_ids = _free_ids(self.graph)
         given: dict[str, Node] = {}
-        for finding in read_findings(self.run, self.graph.concept_index):
+        for finding in findings:
             memory_id = by_key.get(finding.key) or self._create(next(new_ids), finding)
             given[memory_id] = self.graph.nodes("memories")[memory_id]
             self._attach(given[memory_id], finding)
@@ -69,6 +70,15 @@ class _Ingest:
         self._add_run()
         link(self.graph, self.touched)
         return [memory_of(memory_id, node) for memory_id, node in given.items()]
+
+    def _ids_by_key(self, findings: list[Finding]) -> dict[str, str]:
+        memories = self.graph.memories
+        keys = {name: str(key) for name, node in memories.items() if (key := record_of(node).get("key"))}
+        foreign = {name: summary_of(node) for name, node in memories.items() if name not in keys}
+        for name in possible_twins((finding.summary for finding in findings), foreign):
+            keys[name] = finding_key(foreign[name], foreign=True)
+        # The run's own memories come last so that they win, should a merge of branches have left twins.
+        return {keys[name]: name for name in [*keys, *self.touched] if name in keys}
 
     def _create(self, memory_id: str, finding: Finding) -> str:
         self.graph.nodes("memories")[memory_id] = {
@@ -114,10 +124,6 @@ def _has_known(node: Node, slug: str) -> bool:
     return slug in runs_of(node) or slug in texts(record_of(node).get("withdrawn"))
 
 
-def _key(node: Node) -> str:
-    return str(record_of(node).get("key") or finding_key(summary_of(node), foreign=True))
-
-
 def _list_run(record: Node, key: str, slug: str, belongs: bool) -> None:
     slugs = texts(record.get(key))
     if belongs != (slug in slugs):
@@ -132,7 +138,8 @@ def _with_history(entry: Node, earlier: list[Node]) -> Node:
 
 
 def _free_ids(graph: GraphFile) -> Iterator[str]:
-    on_disk = [path.stem for path in graph.path.parent.glob("memories/**/mem-*.md")]
+    # os.walk, because a Path for each of 10,000 files would be a tenth of the whole command.
+    on_disk = [name.removesuffix(".md") for _, _, names in os.walk(graph.path.parent / "memories") for name in names]
     matches = map(MEMORY_ID.fullmatch, [*graph.nodes("memories"), *on_disk])
     highest = max((int(match[1]) for match in matches if match), default=0)
     yield from (f"mem-{number:03d}" for number in count(highest + 1))
