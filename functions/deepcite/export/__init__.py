@@ -1,0 +1,1 @@
+"""A run or an audit as one self-contained HTML page."""

@@ -1,0 +1,174 @@
+// A citation is a link to its passage under Sources. This shows that passage in a card instead.
+const card = document.getElementById("card");
+const cardBody = card.querySelector(".card-body");
+const closeButton = card.querySelector("button");
+const isSheet = matchMedia("(max-width: 40rem)");
+const GAP = 8, TALLEST = 520, OPEN_DELAY = 120, CLOSE_DELAY = 250;
+let current = null, pinned = false, returning = false, timer;
+
+const citationOf = (event) => event.target.closest?.(".cite:not([data-uses=''])");
+
+function copy(element) {
+  const clone = element.cloneNode(true);
+  clone.removeAttribute("id");
+  return clone;
+}
+
+function create(tag, className, ...children) {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(...children);
+  return element;
+}
+
+// The passage under Sources has the marks of every claim on it; the card keeps those of its own claims.
+function passageFor(exhibit, uses) {
+  const claims = uses.map((use) => use.dataset.claim);
+  const parts = [...exhibit.querySelectorAll(":scope > :not(.uses)")].map(copy);
+  for (const mark of parts.flatMap((part) => [...part.querySelectorAll("[data-claims]")])) {
+    if (!mark.dataset.claims.split(" ").some((id) => claims.includes(id))) mark.replaceWith(...mark.childNodes);
+  }
+  const link = uses.find((use) => use.closest(".exhibit") === exhibit).querySelector(".original");
+  return link ? [...parts, copy(link)] : parts;
+}
+
+function verdictsFor(uses) {
+  const byClaim = [...new Map(uses.map((use) => [use.dataset.claim, use])).values()];
+  const parts = byClaim.flatMap((use) => [
+    ...(byClaim.length > 1 ? [create("p", "claim", use.querySelector(".claim").textContent)] : []),
+    copy(use.querySelector(".judgement")),
+  ]);
+  return create("div", "card-verdicts", ...parts);
+}
+
+function fill(citation) {
+  const uses = citation.dataset.uses.split(" ").map((id) => document.getElementById(id));
+  const exhibits = [...new Set(uses.map((use) => use.closest(".exhibit")))];
+  const source = copy(uses[0].closest(".folder").querySelector(".source"));
+  cardBody.replaceChildren(source, ...exhibits.flatMap((exhibit) => passageFor(exhibit, uses)), verdictsFor(uses));
+}
+
+function place() {
+  card.style.cssText = "";
+  if (isSheet.matches) return;
+  const at = current.getBoundingClientRect();
+  const { clientWidth, clientHeight } = document.documentElement;
+  const below = clientHeight - at.bottom - 2 * GAP, above = at.top - 2 * GAP;
+  const goesBelow = below >= Math.min(card.offsetHeight, TALLEST) || below >= above;
+  card.style.maxHeight = `${Math.min(goesBelow ? below : above, TALLEST, clientHeight - 2 * GAP)}px`;
+  const within = (value, most) => `${Math.max(GAP, Math.min(value, most - GAP))}px`;
+  const top = goesBelow ? at.bottom + GAP : at.top - GAP - card.offsetHeight;
+  const column = current.closest("article, header").getBoundingClientRect();
+  const left = Math.max(column.left, Math.min(at.left - card.offsetWidth / 2, column.right - card.offsetWidth));
+  card.style.top = within(top, clientHeight - card.offsetHeight);
+  card.style.left = within(left, clientWidth - card.offsetWidth);
+}
+
+function revealMark() {
+  const verdicts = cardBody.lastElementChild, mark = cardBody.querySelector("mark b") ?? cardBody.querySelector("mark");
+  verdicts.classList.toggle("short", verdicts.offsetHeight < card.offsetHeight / 3);
+  cardBody.scrollTop = 0;
+  const box = cardBody.getBoundingClientRect();
+  if (mark && mark.getBoundingClientRect().bottom > box.bottom - verdicts.offsetHeight) {
+    cardBody.scrollTop = mark.getBoundingClientRect().top - box.top - box.height / 3;
+  }
+}
+
+// A citation covers the text before it, back to the previous one.
+function highlightClaim(citation) {
+  if (!CSS.highlights) return;
+  const group = citation.closest(".cites"), block = group.closest("p, li, td, th, h1, h2, h3, h4, h5, h6");
+  const range = new Range();
+  range.setStart(block, 0);
+  range.setEndBefore(group);
+  const earlier = [...block.querySelectorAll(".cites, .tag-answer, .tag-type, .fault")].filter(
+    (element) => element.compareDocumentPosition(group) & Node.DOCUMENT_POSITION_FOLLOWING,
+  );
+  if (earlier.length) range.setStartAfter(earlier.at(-1));
+  const first = range.startContainer.childNodes[range.startOffset];
+  if (first instanceof Text) range.setStart(first, first.data.match(/^[\s.,;:!?。，、；：！？]*/)[0].length);
+  CSS.highlights.set("claim", new Highlight(range));
+}
+
+function open(citation, pin) {
+  close();
+  [current, pinned] = [citation, pin];
+  fill(citation);
+  card.hidden = false;
+  citation.setAttribute("aria-expanded", "true");
+  place();
+  revealMark();
+  highlightClaim(citation);
+  if (!pin) return;
+  card.focus({ preventScroll: true });
+  const covered = citation.getBoundingClientRect().bottom + 2 * GAP - card.getBoundingClientRect().top;
+  if (isSheet.matches && covered > 0) scrollBy(0, covered);
+}
+
+function close() {
+  clearTimeout(timer);
+  if (!current) return;
+  if (card.contains(document.activeElement)) {
+    returning = true;
+    current.focus({ preventScroll: true });
+    returning = false;
+  }
+  current.setAttribute("aria-expanded", "false");
+  CSS.highlights?.delete("claim");
+  card.hidden = true;
+  [current, pinned] = [null, false];
+}
+
+for (const citation of document.querySelectorAll(".cite:not([data-uses=''])")) {
+  citation.setAttribute("aria-haspopup", "dialog");
+  citation.setAttribute("aria-expanded", "false");
+}
+
+document.addEventListener("click", (event) => {
+  const citation = citationOf(event);
+  if (citation && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    if (citation === current && pinned) close();
+    else open(citation, true);
+  } else if (event.target === closeButton || !card.contains(event.target)) {
+    close();
+  }
+});
+
+// Only a pointer that moves counts, so that text scrolling under a resting one opens nothing.
+let hovered = null;
+document.addEventListener("pointermove", (event) => {
+  const over = card.contains(event.target) ? card : citationOf(event) ?? null;
+  if (event.pointerType === "touch" || over === hovered) return;
+  hovered = over;
+  clearTimeout(timer);
+  if (pinned || over === card || over === current) return;
+  timer = over ? setTimeout(open, OPEN_DELAY, over, false) : setTimeout(close, CLOSE_DELAY);
+});
+
+document.addEventListener("focusin", (event) => {
+  if (returning || card.contains(event.target) || event.target === current) return;
+  const citation = citationOf(event);
+  if (citation?.matches(":focus-visible")) open(citation, false);
+  else close();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") close();
+  if (event.key !== "Tab" || !card.contains(event.target)) return;
+  // Tabbing out of the card leads back to its citation, not to the end of the page.
+  const stops = [...card.querySelectorAll("button, a, [tabindex='0']")];
+  if (event.shiftKey ? [card, stops[0]].includes(event.target) : event.target === stops.at(-1)) {
+    event.preventDefault();
+    close();
+  }
+});
+
+function follow() {
+  if (!current) return;
+  const scrolled = cardBody.scrollTop;
+  place();
+  cardBody.scrollTop = scrolled;
+}
+addEventListener("scroll", follow, { passive: true });
+addEventListener("resize", follow);
+addEventListener("beforeprint", close);

@@ -1,0 +1,71 @@
+"""Parsed Markdown as a flat list of pieces: tags from a fixed list, and text that is always escaped."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from deepcite.export.links import web_address
+
+_PLAIN_TAGS = frozenset({"p", "ul", "ol", "li", "blockquote", "thead", "tbody", "tr", "th", "td", "strong", "em", "s"})
+_ALIGNMENTS = {"text-align:right": "right", "text-align:center": "center"}
+# What a tag stands for when the pieces are read as text, so that sentences end where a reader sees them end.
+_GLUE = {"paragraph_close": "\n\n", "heading_close": "\n\n", "table_close": "\n", "tr_open": "|", "tr_close": "\n"}
+_GLUE |= {"th_open": " ", "td_open": " ", "th_close": " |", "td_close": " |"}
+
+
+class Piece(NamedTuple):
+    text: str
+    tag: Markup | None = None  # with a tag, `text` is only what it stands for
+
+
+def parse(text: str, parser: MarkdownIt) -> list[Token]:
+    tokens = parser.parse(text)
+    # The parser drops whatever lies deeper; better unformatted than missing.
+    if any(token.level >= parser.options["maxNesting"] - 1 for token in tokens):
+        return [Token("code_block", "code", 0, content=text)]
+    return tokens
+
+
+def pieces(tokens: Iterable[Token], *, links: bool) -> Iterator[Piece]:
+    """Headings come out as paragraphs, and images as their descriptions."""
+    in_link = False
+    for token in tokens:
+        if token.type in ("inline", "image"):
+            yield from pieces(token.children or (), links=links and token.type == "inline")
+        elif token.type in ("text", "text_special"):
+            yield Piece(token.content)
+        elif token.type == "code_inline":
+            yield from (Piece("`", Markup("<code>")), Piece(token.content), Piece("`", Markup("</code>")))
+        elif token.type in ("fence", "code_block"):
+            opening, closing = Markup('<pre tabindex="0"><code>'), Markup("</code></pre>")
+            yield from (Piece("", opening), Piece(token.content.rstrip("\n")), Piece("\n\n", closing))
+        elif token.type == "softbreak":
+            yield Piece(" ")
+        elif token.type == "link_open" and links and (address := web_address(str(token.attrs["href"]))):
+            in_link = True
+            yield Piece("", Markup('<a href="{}" rel="noreferrer">').format(address))
+        elif token.type == "link_close" and in_link:
+            in_link = False
+            yield Piece("", Markup("</a>"))
+        else:
+            yield Piece("\n" if token.type == "hardbreak" else _GLUE.get(token.type, ""), _tag(token))
+
+
+def _tag(token: Token) -> Markup:
+    opens = token.nesting == 1
+    if token.type in ("hr", "hardbreak"):
+        return Markup("<hr>" if token.type == "hr" else "<br>")
+    if token.tag == "table":
+        return Markup('<div class="scroll" tabindex="0"><table>' if opens else "</table></div>")
+    if token.type.startswith("heading"):
+        return Markup('<p class="heading">' if opens else "</p>")
+    if token.hidden or token.tag not in _PLAIN_TAGS:
+        return Markup()
+    if token.tag == "ol" and "start" in token.attrs:
+        return Markup('<ol start="{}">').format(token.attrs["start"])
+    if alignment := _ALIGNMENTS.get(str(token.attrs.get("style"))):
+        return Markup('<{} class="{}">').format(token.tag, alignment)
+    return Markup("<{}>" if opens else "</{}>").format(token.tag)

@@ -1,0 +1,122 @@
+"""What a page shows, whether it comes from a run or from an audit. Every string here is untrusted text."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+State = Literal["passed", "unshipped", "failed", "void", "imported", "damaged", "audit_passed", "audit_failed"]
+Status = Literal["matched", "doubtful", "unchecked", "waived", "failed"]
+STATUSES: tuple[Status, ...] = ("matched", "doubtful", "unchecked", "waived", "failed")  # from best to worst
+
+
+@dataclass(frozen=True)
+class PageSource:
+    key: str
+    label: str  # what a citation of it shows
+    title: str
+    url: str = ""
+    text_url: str = ""  # where the cited words stand, if a reader can find them there
+    facts: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    language: str | None = None
+
+
+@dataclass(frozen=True)
+class PagePassage:
+    source: str
+    number: str  # empty where a claim cites a source, but no passage of it is known
+    text: str = ""
+    heading: str = ""
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class PageClaim:
+    id: str
+    line: int
+    text: str
+    status: Status
+    sources: tuple[str, ...]
+    passages: tuple[PagePassage, ...]
+    review: str = "not_reviewed"  # or the critic's verdict
+    inference: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cite:
+    """Citations that take the place of `markdown[start:end]`."""
+
+    start: int
+    end: int
+    sources: tuple[str, ...]
+    claims: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A styled label that takes the place of `markdown[start:end]`."""
+
+    start: int
+    end: int
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A failed check, shown at the top of the page and, if it has a place, at that offset of the Markdown."""
+
+    message: str
+    fix: str = ""
+    at: int | None = None
+
+
+@dataclass(frozen=True)
+class Item:
+    label: str
+    text: str
+    claims: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Objection:
+    """A finding of the critic, or another reason for a patch, with what came of it."""
+
+    id: str
+    kind: str  # a finding's severity; else verdict, gate or edit
+    problem: str = ""
+    quote: str = ""
+    fix: str = ""
+    diffs: tuple[tuple[tuple[str, str], ...], ...] = ()  # each is pairs of same, del or ins, and words
+    rejections: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class View:
+    state: State
+    language: str
+    name: str  # the title, if the Markdown has none
+    markdown: str
+    question: str = ""
+    date: str = ""
+    command: str = ""  # checks the report again
+    inserts: tuple[Cite | Tag, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    claims: tuple[PageClaim, ...] = ()
+    sources: tuple[PageSource, ...] = ()
+    items: tuple[Item, ...] = ()
+    limits: tuple[str, ...] = ()  # lines of Markdown
+    objections: tuple[Objection, ...] = ()
+    was_criticised: bool = False
+
+    @property
+    def is_audit(self) -> bool:
+        return self.state in ("audit_passed", "audit_failed")
+
+    @property
+    def is_checked(self) -> bool:
+        return self.state not in ("imported", "damaged")
+
+    @property
+    def has_passed(self) -> bool:
+        return self.state in ("passed", "audit_passed")

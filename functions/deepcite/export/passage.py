@@ -1,0 +1,69 @@
+"""A stored passage as HTML, once, with the words that each claim rests on marked.
+
+Matching runs on the words that a reader sees, so a mark never cuts through Markdown, and a link has real words.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+
+from deepcite.export.markup import Piece, parse, pieces
+from deepcite.report.blocks import markdown_parser
+from deepcite.text.figures.compare import givers
+from deepcite.text.figures.scan import find_figures
+from deepcite.text.matching import matched_spans
+
+Spans = Mapping[str, list[tuple[int, int]]]  # by the id of a claim
+
+
+@dataclass(frozen=True)
+class MarkedPassage:
+    html: Markup
+    sentences: Mapping[str, list[str]]  # by the id of a claim
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # Both rules would hide or change characters that the source really has.
+    return markdown_parser().disable(["reference", "entity"])
+
+
+def mark_passage(markdown: str, claims: Mapping[str, str]) -> MarkedPassage:
+    """`claims` has the text of each claim by its id."""
+    parts = list(pieces(parse(markdown, _parser()), links=False))
+    text = "".join(part.text for part in parts)
+    sentences = {id: matched_spans(claim, text) for id, claim in claims.items()}
+    figures = {id: _shared_figures(claim, text, sentences[id]) for id, claim in claims.items()}
+    words = {id: [text[start:end].replace("`", "") for start, end in spans] for id, spans in sentences.items()}
+    return MarkedPassage(Markup().join(_html(parts, sentences, figures)), words)
+
+
+def _shared_figures(claim: str, text: str, sentences: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    stated = [figure for figure in find_figures(text) if any(start <= figure.start < end for start, end in sentences)]
+    return [(giver.start, giver.end) for figure in find_figures(claim) for giver in givers(figure, stated)]
+
+
+def _html(parts: list[Piece], sentences: Spans, figures: Spans) -> Iterator[Markup]:
+    cuts = sorted({cut for spans in (*sentences.values(), *figures.values()) for span in spans for cut in span})
+    position = 0
+    for text, tag in parts:
+        end = position + len(text)
+        if tag is not None:
+            yield tag
+        elif text:
+            for left, right in pairwise([position, *(cut for cut in cuts if position < cut < end), end]):
+                words = escape(text[left - position : right - position])
+                yield _wrapped("mark", _wrapped("b", words, _claims_at(left, figures)), _claims_at(left, sentences))
+        position = end
+
+
+def _claims_at(position: int, spans: Spans) -> str:
+    return " ".join(id for id, found in spans.items() if any(start <= position < end for start, end in found))
+
+
+def _wrapped(tag: str, words: Markup, claims: str) -> Markup:
+    return Markup('<{0} data-claims="{1}">{2}</{0}>').format(tag, claims, words) if claims else words

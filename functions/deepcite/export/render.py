@@ -1,0 +1,84 @@
+"""A view as one HTML file that asks for nothing from outside."""
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from deepcite.export.backing import backing
+from deepcite.export.body import Insert, render_body, render_line
+from deepcite.export.dossier import Dossier
+from deepcite.export.links import web_address
+from deepcite.export.model import STATUSES, Cite, View
+from deepcite.export.wording import Wording
+from deepcite.report.escaping import shorten
+from deepcite.report.labels import Labels
+from deepcite.text.fence import printable
+from deepcite.text.urls import host_of
+
+_HERE = Path(__file__).parent
+_STYLES = ("base.css", "report.css", "evidence.css", "apparatus.css", "print.css")
+_SCRIPTS = ("citations.js", "reading.js")
+
+
+def render(view: View) -> str:
+    environment, dossier = _environment(Wording.of(view.language)), Dossier(view)
+    folders = list(dossier.folders.values())
+    inserts = _inserts(view, dossier, environment.get_template("inline.html").module)
+    style, script = _joined(_STYLES), _joined(_SCRIPTS)
+    html = environment.get_template("page.html").render(
+        view=view,
+        body=render_body(view.markdown, inserts, foreign=view.is_audit or not view.is_checked),
+        folders=folders,
+        backing=backing(view, folders),
+        statuses=Counter(sorted((claim.status for claim in view.claims), key=STATUSES.index)),
+        reviews=Counter(claim.review for claim in view.claims),
+        style=style,
+        script=script,
+        policy=_policy(style, script),
+    )
+    return printable(html)
+
+
+@cache
+def _environment(wording: Wording) -> Environment:
+    loader = FileSystemLoader(_HERE / "templates")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.globals.update(say=wording.say, heading=Labels(wording.language).heading)
+    environment.filters.update(markdown=render_line, web_address=web_address, host=host_of, shorten=shorten)
+    return environment
+
+
+def _inserts(view: View, dossier: Dossier, macros: Any) -> Iterator[Insert]:
+    placed: set[str] = set()
+    for insert in view.inserts:
+        if isinstance(insert, Cite):
+            first_of = [claim for claim in insert.claims if claim not in placed]
+            placed.update(first_of)
+            yield Insert(insert.start, insert.end, macros.cite(dossier.references(insert), first_of))
+        else:
+            yield Insert(insert.start, insert.end, macros.tag(insert), insert.text)
+    for number, fault in enumerate(view.faults, 1):
+        if fault.at is not None:
+            yield Insert(fault.at, fault.at, macros.fault(fault, number))
+
+
+def _joined(names: tuple[str, ...]) -> Markup:
+    return Markup("\n".join((_HERE / "assets" / name).read_text("utf-8") for name in names))
+
+
+def _policy(style: str, script: str) -> Markup:
+    """Should any markup ever slip through, it can still neither run nor load."""
+    style_hash, script_hash = (base64.b64encode(hashlib.sha256(text.encode()).digest()) for text in (style, script))
+    return Markup(
+        f"default-src 'none'; style-src 'sha256-{style_hash.decode()}'; script-src 'sha256-{script_hash.decode()}'; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )

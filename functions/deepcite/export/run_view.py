@@ -1,0 +1,151 @@
+"""The view of a run. It is derived as the report is, and its verdicts are those of the gate as it runs now."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from deepcite.errors import DeepciteError, Problem, Refusal
+from deepcite.export.draft_inserts import draft_inserts
+from deepcite.export.model import Cite, Fault, Item, PageClaim, PagePassage, PageSource, State, Status, View
+from deepcite.export.objections import objections
+from deepcite.export.wording import Wording, language_tag
+from deepcite.files import read_text
+from deepcite.gate.results import CheckResult, GateResult
+from deepcite.gate.run_gate import run_gate
+from deepcite.report.compile import Compiled, compile_report, report_line
+from deepcite.report.evidence import CitedClaim
+from deepcite.report.inputs import read_inputs
+from deepcite.report.source_table import source_notes
+from deepcite.runs.directory import REPORT, Run
+from deepcite.runs.seals import is_imported
+from deepcite.text.words import guess_language
+
+_WORDING_UNCHECKED, _WAIVED = "wording-unchecked", "waived-claims"
+Found = Sequence[tuple[CheckResult, Problem]]
+
+
+def run_view(run: Run) -> View:
+    if is_imported(run):
+        return _unchecked(run, "imported")
+    if not run.was_sealed(3):
+        raise Refusal(f"{run.slug} has no report yet, so there is no page. Next: deepcite run resume --run {run.slug}")
+    try:
+        compiled = compile_report(read_inputs(run))
+    except DeepciteError as error:
+        return _unchecked(run, "damaged", Fault(str(error).replace(str(run.dir), run.slug)))
+    return _checked(compiled, run_gate(run))
+
+
+def _unchecked(run: Run, state: State, *faults: Fault) -> View:
+    markdown = read_text(run.path(REPORT))
+    return View(state, guess_language(markdown), run.slug, markdown, faults=faults)
+
+
+def _checked(compiled: Compiled, gate: GateResult) -> View:
+    inputs, run = compiled.inputs, compiled.inputs.run
+    wording, inserts = Wording.of(inputs.intent.language), tuple(draft_inserts(compiled))
+    found: dict[str | None, list[tuple[CheckResult, Problem]]] = defaultdict(list)
+    for check in gate.checks:
+        for problem in check.problems:
+            found[problem.claim].append((check, problem))
+    stored = list(_stored_sources(compiled, wording))
+    numbers = {source.key: source.label for source in stored}
+    cited = dict.fromkeys(key for insert in inserts if isinstance(insert, Cite) for key in insert.sources)
+    missing = (PageSource(key, "?", wording.say("not_stored", id=key)) for key in cited if key not in numbers)
+    return View(
+        state=_state(run, gate),
+        language=language_tag(inputs.intent.language) or wording.language,
+        name=run.slug,
+        markdown=compiled.draft.text,
+        question=run.question,
+        date=run.settings.created[:10],
+        command=f"deepcite gate --run {run.slug}",
+        inserts=inserts,
+        faults=tuple(_fault(compiled, problem) for problem in gate.problems("fail")),
+        claims=tuple(_claim(claim, found[claim.id], wording) for claim in compiled.evidence.claims),
+        sources=(*stored, *missing),
+        items=tuple(_items(compiled)),
+        limits=compiled.limits,
+        objections=tuple(objections(inputs, numbers)),
+        was_criticised=run.was_sealed(4) and 4 not in inputs.skipped,
+    )
+
+
+def _state(run: Run, gate: GateResult) -> State:
+    if run.was_sealed(6):
+        return "passed" if gate.ok else "void"
+    return "unshipped" if gate.ok else "failed"
+
+
+def _fault(compiled: Compiled, problem: Problem) -> Fault:
+    # The page gets sent on, and where the run lies on this machine is nobody else's business.
+    run = compiled.inputs.run
+    message, fix = (text.replace(str(run.dir), run.slug) for text in (problem.message, problem.fix))
+    return Fault(message, fix, _place(compiled, problem))
+
+
+def _place(compiled: Compiled, problem: Problem) -> int | None:
+    """The end of the problem's claim in the draft; else of the last block on its line."""
+    for claim in (*compiled.claims, *compiled.uncited):
+        if claim.id == problem.claim:
+            block = claim.unit.block
+            later = [span.start for span in claim.unit.spans if span.start >= claim.span.end]
+            return block.offset(min(later, default=len(block.content)))
+    for block in (unit.block for unit in reversed(compiled.draft.units) if unit.block.kind != "code" and unit.text):
+        first, last = (report_line(compiled.draft, line) for line in (block.line, block.last_line))
+        if problem.line and first <= problem.line <= last:
+            return block.offset(len(block.content))
+    return None
+
+
+def _claim(claim: CitedClaim, found: Found, wording: Wording) -> PageClaim:
+    notes = [problem.message for check, problem in found if check.name != _WAIVED]
+    notes += [wording.say("waived_because", reason=claim.waived)] if claim.waived else []
+    notes += [wording.say("critic_says", note=claim.note)] if claim.note else []
+    return PageClaim(
+        id=claim.id,
+        line=claim.line,
+        text=f"{claim.labels}: {claim.text}" if claim.labels else claim.text,
+        status=_status(claim, found),
+        sources=tuple(dict.fromkeys(citation.lstrip("~").partition(":")[0] for citation in claim.citations)),
+        passages=tuple(
+            PagePassage(p.source, p.id.partition(":")[2], p.text, p.heading, p.page) for p in claim.passages
+        ),
+        review=claim.verdict or "not_reviewed",
+        inference=claim.inference,
+        notes=tuple(notes),
+    )
+
+
+def _status(claim: CitedClaim, found: Found) -> Status:
+    if any(check.status == "fail" for check, _ in found):
+        return "failed"
+    if claim.waived:
+        return "waived"
+    if any(check.name != _WORDING_UNCHECKED for check, _ in found):
+        return "doubtful"
+    return "unchecked" if found or not claim.passages else "matched"
+
+
+def _stored_sources(compiled: Compiled, wording: Wording) -> Iterator[PageSource]:
+    labels = compiled.inputs.labels
+    cited = [compiled.inputs.ledger[id] for id in compiled.evidence.sources]
+    for number, source in enumerate(cited, 1):
+        published = wording.say("published", date=source.published) if source.published else labels.say("undated")
+        read = wording.say("read", date=source.fetched[:10]) if source.fetched else None
+        yield PageSource(
+            key=source.id,
+            label=str(number),
+            title=source.title or source.url,
+            url=source.url,
+            text_url="" if source.second_hand else source.final_url or source.url,
+            facts=tuple(filter(None, (labels.say(source.kind), source.author, published, read))),
+            cautions=tuple(source_notes(source, cited, labels)),
+            language=source.language,
+        )
+
+
+def _items(compiled: Compiled) -> Iterator[Item]:
+    for item in compiled.inputs.items:
+        sections = compiled.draft.sections_for(item.id, compiled.inputs.item_ids)
+        units = {id(unit) for section in sections for unit in (section.heading, *section.body)}
+        yield Item(item.id, item.text, tuple(claim.id for claim in compiled.claims if id(claim.unit) in units))
