@@ -12,6 +12,7 @@ from deepcite.graph.store import GraphFile
 from deepcite.graph.support import support_of
 from deepcite.pipeline.recheck.compare import compare
 from deepcite.pipeline.recheck.results import RECHECK, ClaimResult, PassageResult, RunResult
+from deepcite.pipeline.recheck.retractions import ask_about, with_retractions
 from deepcite.pipeline.recheck.shipped import Shipped, read_shipped
 from deepcite.pipeline.recheck.today import todays_texts
 from deepcite.runs.clock import now
@@ -50,7 +51,8 @@ def recheck_all(project: Project) -> Recheck:
 def _recheck(project: Project, runs: Sequence[Shipped]) -> Recheck:
     GraphFile(project)  # A corrupt graph is refused now, not after every page has been fetched.
     evidence = _compare_all({shipped.run.slug: shipped for shipped in runs})
-    results = [_result(shipped, evidence) for shipped in runs]
+    answers = ask_about(runs)
+    results = [with_retractions(_result(shipped, evidence), shipped, answers) for shipped in runs]
     for shipped, result in zip(runs, results, strict=True):
         if result.state == "checked":
             write_stored(shipped.run.path(RECHECK), {"checked": now(), **result.to_json()})
