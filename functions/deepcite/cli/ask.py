@@ -1,0 +1,99 @@
+"""`deepcite ask`: a whole run, unattended."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from deepcite.cli.base import Command, Reply, current_project, run_option
+from deepcite.cli.init_options import init_options, warn_of_local_excerpts
+from deepcite.engines.model import ENGINES, Engine, Options
+from deepcite.errors import DeepciteError, Refusal
+from deepcite.runs.directory import Run
+
+if TYPE_CHECKING:
+    from deepcite.engines.usage import Budget
+
+_FOR_GOING_ON = ("question", "run", "engine", "model", "context_tokens", "budget_usd", "budget_tokens", "json")
+
+
+@click.command(cls=Command)
+@click.argument("question", required=False)
+@run_option(required=False)
+@click.option("--engine", type=click.Choice(ENGINES), help="Default: extractive, or the one that the run began with.")
+@click.option("--model", help="The model for every task. For openai, by default the endpoint's only one.")
+@click.option("--context-tokens", type=click.IntRange(min=2048), metavar="N", help="The model's context size.")
+@click.option("--budget-usd", type=click.FloatRange(min=0), metavar="USD", help="Stop once the run has cost this.")
+@click.option("--budget-tokens", type=click.IntRange(min=0), metavar="N", help="Stop once the run has used these.")
+@init_options
+def ask(
+    question: str | None,
+    run: Run | None,
+    engine: str | None,
+    model: str | None,
+    context_tokens: int | None,
+    budget_usd: float | None,
+    budget_tokens: int | None,
+    **init: Any,
+) -> Reply:
+    """Research QUESTION from start to finish, or go on with --run."""
+    from deepcite.engines.usage import Budget
+
+    if (question is None) == (run is None):
+        raise click.UsageError("Give a question, or --run to go on with one.")
+    options, budget = Options(model, context_tokens), Budget(budget_usd, budget_tokens)
+    if run:
+        return _driven(run, _engine_to_go_on(run, engine, options, budget), budget)
+    return _driven(*_begin(question or "", engine or "extractive", options, budget, init), budget)
+
+
+def _begin(question: str, name: str, options: Options, budget: "Budget", init: dict[str, Any]) -> tuple[Run, Engine]:
+    from deepcite.engines.choice import open_engine, remember
+    from deepcite.intent.build import build_intent
+    from deepcite.intent.rules import wanted_urls
+    from deepcite.pipeline.create import Request, create_run
+
+    if init["backend"] == "hyperresearch":
+        raise DeepciteError("only the skill can hand a question to hyperresearch; leave --backend out")
+    has_sources = init["search"] or init["sources"] or init["follow_up"]
+    if not has_sources and not wanted_urls(build_intent(question, None, init["intent_flags"])[0]):
+        raise DeepciteError("--no-search needs something to read: add --source with a file, a folder or a URL")
+    engine = open_engine(name, options, budget)
+    run = create_run(current_project(), Request(os.fsencode(question), engine=name, **init))
+    remember(run, name, options)
+    warn_of_local_excerpts(init["sources"])
+    return run, engine
+
+
+def _engine_to_go_on(run: Run, named: str | None, given: Options, budget: "Budget") -> Engine | None:
+    from deepcite.engines.choice import open_engine, recall, remember
+    from deepcite.pipeline.progress import read_progress
+
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        is_given = context.get_parameter_source(parameter.name or "") == ParameterSource.COMMANDLINE
+        if is_given and parameter.expose_value and parameter.name not in _FOR_GOING_ON:
+            raise DeepciteError(f"{parameter.opts[0]} is for a new run: the settings of {run.slug} are frozen")
+    name, options = recall(run, named, given)
+    if not name or read_progress(run).status in ("shipped", "blocked"):
+        return None
+    engine = open_engine(name, options, budget)
+    remember(run, name, options)
+    return engine
+
+
+def _driven(run: Run, engine: Engine | None, budget: "Budget") -> Reply:
+    from deepcite.engines.driver import drive
+    from deepcite.engines.outcome import shipped, stopped
+    from deepcite.engines.usage import Meter
+
+    meter = Meter(run, budget)
+    try:
+        drive(run, engine, meter)
+    except Refusal as refusal:
+        return Reply(*stopped(run, meter, refusal), ok=False)
+    except KeyboardInterrupt:
+        click.echo(f"\n`deepcite ask --run {run.slug}` goes on", err=True)
+        raise
+    return Reply(*shipped(run, meter))

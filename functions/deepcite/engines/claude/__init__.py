@@ -1,0 +1,1 @@
+"""The engine that does each task through `claude -p`."""

@@ -1,0 +1,139 @@
+"""The loop that every engine shares: resume, do the tasks, finish the step."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from threading import Thread
+
+from deepcite.engines.commands import run_command
+from deepcite.engines.model import ENGINES, Engine
+from deepcite.engines.usage import Meter
+from deepcite.engines.view import View, open_view
+from deepcite.engines.worker import Worker, is_done, task_name
+from deepcite.errors import DeepciteError, Refusal
+from deepcite.pipeline import transitions
+from deepcite.pipeline.manifest import save_manifest
+from deepcite.pipeline.resume import Resumption, resume
+from deepcite.pipeline.tasks import Task
+from deepcite.runs.directory import Run
+from deepcite.runs.journal import read_journal, record
+
+MAX_TURNS = 80
+MAX_REFUSALS = 5  # of one step; the pipeline blocks a sweep or a gate sooner than this
+
+
+def drive(run: Run, engine: Engine | None, meter: Meter) -> None:
+    """Return once the run has shipped; else raise Refusal with the reason."""
+    try:
+        with open_view() as view:
+            _Driver(run, engine, meter, view).loop()
+    finally:
+        save_manifest(run)
+
+
+@dataclass
+class _Driver:
+    run: Run
+    engine: Engine | None  # None serves as long as no task needs one
+    meter: Meter
+    view: View
+    _tried: set[tuple[str, str, str]] = field(default_factory=set)
+    _refused: Counter[int] = field(default_factory=Counter)
+
+    def loop(self) -> None:
+        last_step = None
+        for _ in range(MAX_TURNS):
+            state = resume(self.run)
+            step = state.progress.next_step
+            if step is None:
+                return
+            if state.progress.status == "waiting" and self._take_over():
+                continue
+            if state.progress.status != "active":
+                raise Refusal(state.progress.reason)
+            if step != last_step:
+                self.view.step(last_step := step)
+            began = time.monotonic()
+            try:
+                self._turn(step, state)
+            finally:
+                self.meter.clock(step, time.monotonic() - began)
+        raise Refusal(f"the run has not shipped after {MAX_TURNS} turns; `deepcite ask --run {self.run.slug}` goes on")
+
+    def _turn(self, step: int, state: Resumption) -> None:
+        """One wave at a time, since what it does changes the prompts of the next."""
+        due = [task for task in state.tasks if not _keys(task) <= self._tried and not is_done(self.run, step, task)]
+        if not due:
+            self._finish(step)
+            return
+        wave = [task for task in due if task.wave == min(task.wave for task in due)]
+        self._tried.update(*map(_keys, wave))
+        if all(task.command for task in wave) or not self._engine_for(wave).is_model:
+            for task in wave:
+                self._do(step, task)
+        else:
+            self._do_at_once(step, wave)
+
+    def _finish(self, step: int) -> None:
+        self._tried.clear()
+        try:
+            transitions.finish(self.run, step)
+        except Refusal:
+            self._refused[step] += 1
+            if self._refused[step] >= MAX_REFUSALS:
+                raise
+
+    def _do(self, step: int, task: Task) -> None:
+        self.view.working(task_name(task), busy=True)
+        try:
+            if task.command:
+                for note in run_command(self.run, task):
+                    self.view.say(note)
+            else:
+                Worker(self.run, step, task, self._engine_for([task]), self.meter, self.view).work()
+        finally:
+            self.view.working(task_name(task), busy=False)
+
+    def _do_at_once(self, step: int, wave: Sequence[Task]) -> None:
+        """A task that fails lets the others end, as they are being paid for. Ctrl-C waits for none."""
+
+        def do(task: Task, outcome: Future[None]) -> None:
+            try:
+                self._do(step, task)
+                outcome.set_result(None)
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        outcomes = [Future[None]() for _ in wave]
+        try:
+            for pair in zip(wave, outcomes, strict=True):
+                Thread(target=do, args=pair, daemon=True).start()
+            errors = [error for outcome in outcomes if (error := outcome.exception())]
+        except BaseException:
+            self._engine_for(wave).stop()
+            raise
+        if errors:
+            raise errors[0]
+
+    def _engine_for(self, wave: Sequence[Task]) -> Engine:
+        if not self.engine:
+            raise DeepciteError(
+                f"{self.run.slug} needs a {wave[0].role} next, and no engine was chosen for it on this machine: "
+                f"add --engine with one of {', '.join(ENGINES)}"
+            )
+        self._take_over()
+        return self.engine
+
+    def _take_over(self) -> bool:
+        """Recorded only when the engine gets work, so that it is not credited with a draft that it found."""
+        if not self.engine or self.engine.name == read_journal(self.run).engine(self.run.settings.engine):
+            return False
+        record(self.run, "engine", engine=self.engine.name)
+        return True
+
+
+def _keys(task: Task) -> set[tuple[str, str, str]]:
+    """Fetchers are regrouped at each resume, so their work is told apart by its items."""
+    return {(task.command or task.role, task.output, item) for item in task.items or ("",)}

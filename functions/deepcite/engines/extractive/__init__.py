@@ -1,0 +1,1 @@
+"""The engine that needs no model: a brief of the sources' own sentences."""

@@ -1,0 +1,105 @@
+"""Each task of the pipeline, done by rule."""
+
+from dataclasses import replace
+
+from deepcite.engines.extractive.brief import Brief
+from deepcite.engines.extractive.extracts import Extract
+from deepcite.engines.extractive.selection import Selector
+from deepcite.engines.fetching import sweep_by_rule
+from deepcite.engines.model import BadOutput, Tab, Unanswerable
+from deepcite.engines.planning import write_plan
+from deepcite.engines.wording import Wording
+from deepcite.errors import DeepciteError
+from deepcite.files import write_text
+from deepcite.gate.run_gate import check_draft
+from deepcite.pipeline.tasks import Task
+from deepcite.report.compile import compile_report
+from deepcite.report.inputs import Inputs, read_inputs
+from deepcite.runs.directory import DRAFT, Run
+
+MAX_DRAFTS = 12
+_NEEDS_MODEL = "add --engine claude or --engine openai"
+
+
+class Extractive:
+    name = "extractive"
+    is_model = False
+    knows_prices = True
+
+    def __init__(self) -> None:
+        self._has_swept = False
+
+    def do(self, run: Run, task: Task, tab: Tab, complaint: str = "") -> str:
+        if run.settings.critic_enabled:
+            raise DeepciteError(
+                f"{run.slug} began with a critic, which only a model can be: {_NEEDS_MODEL}, or take extracts from "
+                f'its sources with `deepcite ask "…" --follow-up {run.slug}`'
+            )
+        if task.role == "planner":
+            write_plan(run)
+        elif task.role == "fetcher":
+            if not self._has_swept:  # One sweep serves all the items.
+                self._has_swept = True
+                sweep_by_rule(run, tab)
+        elif task.role == "writer":
+            write_text(run.path(DRAFT), passing_draft(run))
+        elif task.role == "analyst":
+            raise BadOutput("an analysis needs a model")
+        else:
+            raise DeepciteError(f"{run.slug} needs a {task.role} next, which only a model can be: {_NEEDS_MODEL}")
+        return ""
+
+    def stop(self) -> None:
+        """Nothing runs beside the caller."""
+
+
+def passing_draft(run: Run) -> str:
+    """A draft that passes the gate's own checks. An extract that one of them refuses is dropped."""
+    inputs = _inputs(run)
+    selector, refused, bare = Selector(run, inputs.intent), set[Extract](), False
+    for _ in range(MAX_DRAFTS):
+        selection = selector.choose(refused, inputs.min_sources)
+        if not selection.answered:
+            raise Unanswerable(_off_topic(selector))
+        lines = Brief(selection, inputs.intent, Wording(inputs.labels), bare).lines()
+        text = "".join(f"{line.text}\n" for line in lines)
+        result = check_draft(compile_report(replace(inputs, original=text)))
+        if not (problems := result.problems("fail")):
+            return text
+        faulty = [lines[problem.line - 1].extracts for problem in problems if problem.line]
+        # On a line with several extracts, the first is innocent unless its own bullet fails too.
+        if dropped := {each[0] for each in faulty if len(each) == 1} or {each[-1] for each in faulty if each}:
+            refused |= dropped
+        elif [check.name for check in result.having("fail")] == ["min-sources"]:
+            raise Unanswerable(_too_few(run, problems[0].message))
+        elif bare:
+            break
+        else:
+            bare = True
+    raise Unanswerable(f"no choice of extracts passes the gate: {problems[0].message}")
+
+
+def _inputs(run: Run) -> Inputs:
+    """They include a draft, so an empty one stands in. The real one is written only once it passes."""
+    if run.path(DRAFT).exists():
+        return read_inputs(run)
+    write_text(run.path(DRAFT), "")
+    try:
+        return read_inputs(run)
+    finally:
+        run.path(DRAFT).unlink()
+
+
+def _off_topic(selector: Selector) -> str:
+    absent = f" (no source has: {', '.join(words[:6])})" if (words := selector.unknown_words) else ""
+    return (
+        f"the sources do not address the question{absent}, so there is no report. Ask again in the sources' own "
+        "words and language, or with other sources"
+    )
+
+
+def _too_few(run: Run, shortage: str) -> str:
+    return (
+        f"too few sources bear on the question ({shortage.partition(': ')[2]}). Ask again with `--follow-up "
+        f"{run.slug} --no-search` to use those that do, or lower the minimum by adding `--min-sources N` to the override"
+    )

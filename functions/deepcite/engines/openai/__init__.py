@@ -1,0 +1,1 @@
+"""The engine for any endpoint that speaks the OpenAI chat protocol."""

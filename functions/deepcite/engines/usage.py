@@ -1,0 +1,85 @@
+"""usage.json: tokens, cost and time for each step, and the budgets that are held against them."""
+
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+from deepcite.engines.model import Spend
+from deepcite.errors import DeepciteError, Refusal
+from deepcite.files import read_stored, write_stored
+from deepcite.pipeline.manifest import USAGE
+from deepcite.runs.directory import Run
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Limits on the whole run, earlier sittings included."""
+
+    usd: float | None = None
+    tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    seconds: float = 0
+    estimated: bool = False
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [cost for cost in (self.cost_usd, other.cost_usd) if cost is not None]
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            round(sum(costs), 8) if costs else None,
+            round(self.seconds + other.seconds, 2),
+            self.estimated or other.estimated,
+        )
+
+    def __str__(self) -> str:
+        cost = "" if self.cost_usd is None else f", ${self.cost_usd:,.4f}"
+        return f"{'about ' * self.estimated}{self.tokens:,} tokens{cost}"
+
+
+class Meter:
+    def __init__(self, run: Run, budget: Budget) -> None:
+        self._run, self._budget = run, budget
+        self._lock = threading.Lock()
+        try:
+            rows = read_stored(run.path(USAGE)).get("steps", {})
+            self._steps = {int(step): Usage() + Usage(**row) for step, row in rows.items()}
+        except (AttributeError, TypeError, ValueError) as error:
+            raise DeepciteError(f"{run.path(USAGE)} is damaged; restore it, or delete it to count anew") from error
+
+    @property
+    def total(self) -> Usage:
+        return sum(list(self._steps.values()), Usage())
+
+    def charge(self, step: int, spend: Spend) -> None:
+        self._add(step, Usage(calls=1, **vars(spend)))
+
+    def clock(self, step: int, seconds: float) -> None:
+        self._add(step, Usage(seconds=seconds))
+
+    def _add(self, step: int, usage: Usage) -> None:
+        with self._lock:
+            self._steps[step] = self._steps.get(step, Usage()) + usage
+            write_stored(self._run.path(USAGE), self.to_json())
+
+    def to_json(self) -> dict[str, Any]:
+        return {"steps": {str(step): vars(row) for step, row in sorted(self._steps.items())}, "total": vars(self.total)}
+
+    def require_budget(self) -> None:
+        total, budget = self.total, self._budget
+        go_on = f"`deepcite ask --run {self._run.slug}` goes on, with a larger budget or none"
+        if budget.tokens is not None and total.tokens >= budget.tokens:
+            raise Refusal(f"the budget of {budget.tokens:,} tokens is spent ({total}). {go_on}")
+        if budget.usd is not None and (total.cost_usd or 0) >= budget.usd:
+            raise Refusal(f"the budget of ${budget.usd:g} is spent ({total}). {go_on}")

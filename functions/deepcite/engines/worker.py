@@ -1,0 +1,129 @@
+"""One task, from the first try to a valid output, a fallback or a block."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from deepcite.engines import fetching
+from deepcite.engines.model import BadOutput, Engine, Spend, Unanswerable
+from deepcite.engines.planning import write_plan
+from deepcite.engines.usage import Meter
+from deepcite.engines.view import View
+from deepcite.engines.wording import Wording
+from deepcite.errors import Problem, Refusal
+from deepcite.pipeline import transitions
+from deepcite.pipeline.material import problems_block
+from deepcite.pipeline.tasks import Task
+from deepcite.runs.directory import Run
+from deepcite.runs.journal import read_journal, record
+
+MAX_CORRECTIONS = 3
+MAX_PROBLEMS = 20
+GATHERERS = ("fetcher", "analyst")  # What these leave behind is sources, which only the whole step can judge.
+_REASON_CHARS = 600
+
+
+def task_name(task: Task) -> str:
+    name = Path(task.prompt_file).stem.partition("-")[2]
+    return f"{task.role} ({', '.join(task.items)})" if task.items else name
+
+
+def refusals(run: Run, step: int, task: Task) -> list[Problem]:
+    """What the step's validator has against this task's output."""
+    if task.role in GATHERERS:
+        return []
+    angle = Path(task.output).stem.partition("critic-")[2] if step == 4 else ""
+    try:
+        return list(transitions.check(run, step, angle or None).refusals)
+    except Refusal as refusal:
+        return list(refusal.problems)
+
+
+def is_done(run: Run, step: int, task: Task) -> bool:
+    is_judged = not task.command and task.role not in GATHERERS
+    return is_judged and Path(task.output).is_file() and not refusals(run, step, task)
+
+
+@dataclass(frozen=True)
+class Worker:
+    run: Run
+    step: int
+    task: Task
+    engine: Engine
+    meter: Meter
+    view: View
+
+    def charge(self, spend: Spend) -> None:
+        self.meter.charge(self.step, spend)
+        self.view.spent(str(self.meter.total))
+
+    def say(self, text: str) -> None:
+        self.view.say(f"  {task_name(self.task)}: {text}")
+
+    def work(self) -> None:
+        try:
+            failure = self._tries()
+        except Unanswerable as error:
+            self._block(str(error))
+        if self.task.role == "fetcher":
+            self._back_up_fetcher(failure)
+        elif not failure or (self.step, self.task.role) == (6, "patcher"):
+            return  # The gate counts its own failed rounds.
+        elif self.task.role == "planner" and self.engine.is_model:
+            write_plan(self.run)
+            self._disclose("plan_by_rule")
+        elif self.task.role == "analyst":
+            self._disclose("no_analysis")
+        else:
+            self._block(f"the {self.task.role} gave no valid output: {failure[:_REASON_CHARS]}")
+
+    def _tries(self) -> str:
+        """Empty once the output is valid; else what was wrong with the last one."""
+        complaint, problems = "", list[Problem]()
+        corrections = MAX_CORRECTIONS if self.engine.is_model and self.task.role not in GATHERERS else 0
+        for attempt in range(1 + corrections):
+            if self.engine.is_model:
+                self.meter.require_budget()
+            if attempt:
+                self.say(f"sent back ({attempt} of {corrections}): {problems[0].message[:200]}")
+            try:
+                obstacle = self.engine.do(self.run, self.task, self, complaint)
+                problems = refusals(self.run, self.step, self.task)
+            except BadOutput as error:
+                obstacle, problems = "", [Problem(str(error))]
+            if not problems:
+                return ""
+            problems = [Problem(obstacle)] * bool(obstacle) + problems
+            complaint = problems_block(problems[:MAX_PROBLEMS])
+        return "; ".join(problem.message for problem in problems)
+
+    def _back_up_fetcher(self, failure: str) -> None:
+        from deepcite.sources.sweep import fetch
+
+        run, items = self.run, self.task.items
+        if not self.engine.is_model:
+            return
+        if not items:
+            if failure:
+                fetching.search_gaps(run)
+                self._disclose("search_by_rule")
+            return
+        fetch(run)
+        if failure or not fetching.served(run, items):
+            for item in items:
+                fetching.sweep_by_rule(run, self, item)
+            self._disclose("search_by_rule")
+        fetching.close_served(run, items)
+
+    def _disclose(self, phrase: str) -> None:
+        text = Wording.of_run(self.run).say(phrase)
+        with self.run.lock():
+            if all(entry["text"] != text for entry in read_journal(self.run).all("disclosure")):
+                record(self.run, "disclosure", text=text)
+                self.say(text)
+
+    def _block(self, reason: str) -> NoReturn:
+        # The journal is committed, so it names files as the run does.
+        transitions.block(self.run, self.step, reason.replace(f"{self.run.dir}{os.sep}", ""))
+        raise Refusal("the run is blocked")
