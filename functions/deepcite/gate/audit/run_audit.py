@@ -44,13 +44,12 @@ def run_audit(project: Project, paths: Iterable[Path], options: Options) -> list
             f"{len(places):,} sources are cited, and an audit reads at most {MAX_SOURCES:,}, so none was fetched; "
             "split the report, or audit fewer at once"
         )
-    # A lock is read even to be renewed, so that a mistyped name overwrites no other file.
     locked = read_lock(options.lock) if options.lock else {}
-    pages = {} if options.refresh else locked
+    pages = {url: page for url, page in locked.items() if not (options.refresh and url in places)}
     missing = [place for url, place in places.items() if url not in pages and (place.file or not options.offline)]
     pages |= {page.url: page for page in read_pages(missing)} if missing else {}
     audits = [_audit(subject, pages, options.strict) for subject in subjects]
-    if options.lock and not options.offline and (missing or options.refresh or not options.lock.exists()):
+    if options.lock and not options.offline and (missing or not options.lock.exists()):
         write_lock(options.lock, pages.values())
     return audits
 

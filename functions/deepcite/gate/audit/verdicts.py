@@ -11,6 +11,7 @@ from deepcite.gate.audit.reading.statements import Sentence, Statement
 from deepcite.text.matching import Excerpt, Mismatch, figures_absent, figures_needing_citation, match_claim, quotations
 
 _VERDICT_OF: dict[str, Verdict] = {"fail": "mismatch", "warn": "doubtful", "unchecked": "unchecked"}
+_MATCHED: Verdict = "matched"
 _NOT_SPOKEN_OF = ("passage-related", "weak-overlap")
 _WAIVER = "<!-- deepcite: waive REASON -->"
 # The matcher's fixes speak to the writer of a draft, who cites passages and has no comments to waive with.
@@ -54,7 +55,7 @@ class Judge:
         excerpts = tuple(self._excerpts(statement))
         problems = self._problems(statement, excerpts) if statement.citations else list(self._uncited(statement))
         severities = {problem.severity for problem in problems}
-        verdict = next((verdict for severity, verdict in _VERDICT_OF.items() if severity in severities), "matched")
+        verdict = next((_VERDICT_OF[severity] for severity in _VERDICT_OF if severity in severities), _MATCHED)
         marks = tuple(
             Mark(each.start, each.end, tuple(reference.label for reference in each.references), each.is_link)
             for each in statement.citations

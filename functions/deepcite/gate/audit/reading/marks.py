@@ -1,6 +1,6 @@
 """Which marks and links of a block can be citations.
 
-After `with_marks`, a block has `link` tokens (meta: `address`) and `mark` tokens (meta: `labels`, `address` if the
+After `with_marks`, each block has `link` tokens (meta: `address`) and `mark` tokens (meta: `labels`, `address` if the
 mark is itself a link, and `if_listed` if it counts only when the report lists such a reference).
 """
 
@@ -29,6 +29,7 @@ _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.IGNORECASE)
 _BASE_OF_POWER = re.compile(rf"(?:(?<![\w.,'’])\d{{1,2}}|(?<![A-Za-z'’])(?:[a-zRχ]|{any_of('units_with_powers')})|⁻)\Z")
 _VARIABLE = re.compile(r"(?:(?<![\w'’.])[a-z]|[A-Za-z]_[A-Za-z0-9_]*[A-Za-z0-9])\Z")
 _IN_A_WORD = re.compile(r"[A-Za-z]\Z")
+_RUNS_ON = re.compile(r"%| [a-z]")
 _CLAUSE_END = re.compile(r"[.,;:!?)\[]|\s*\Z")
 
 
@@ -51,17 +52,18 @@ def text_token(content: str) -> Token:
     return Token("text", "", 0, content=content)
 
 
-def with_marks(block: Block) -> Block:
-    return replace(block, children=tuple(_tokens(block)))
+def with_marks(blocks: Sequence[Block]) -> list[Block]:
+    links = sum(token.type == "link_open" for block in blocks for token in block.children)
+    return [replace(block, children=tuple(_tokens(block, links))) for block in blocks]
 
 
-def _tokens(block: Block) -> Iterator[Token]:
+def _tokens(block: Block, links: int) -> Iterator[Token]:
     link: list[Token] = []
     for token in block.children:
         if token.type == "image" or (token.type == "text" and not token.content):
             continue
         if token.type == "link_close" and link:
-            yield _link(link, token)
+            yield _link(link, token, _is_figure(plain_text(link), block.content, token, links))
             link = []
         elif token.type == "link_open" or link:
             link.append(token)
@@ -69,10 +71,17 @@ def _tokens(block: Block) -> Iterator[Token]:
             yield _mark(token, block.content) if token.type == "mark" else token
 
 
-def _link(tokens: Sequence[Token], close: Token) -> Token:
+def _is_figure(words: str, content: str, close: Token, links: int) -> bool:
+    """As in "has [310](URL) trams": in running text, and too large to count the report's links."""
+    return (
+        words.isdecimal() and len(words) < 4 and int(words) > links and bool(_RUNS_ON.match(content, close.meta["end"]))
+    )
+
+
+def _link(tokens: Sequence[Token], close: Token, is_figure: bool) -> Token:
     words, href = plain_text(tokens), str(tokens[0].attrs["href"])
     address = address_of(href)
-    if address and (number := _LINKED_NUMBER.fullmatch(words)):
+    if address and not is_figure and (number := _LINKED_NUMBER.fullmatch(words)):
         meta = {"labels": (number[1] or number[2],), "address": address, "if_listed": False}
         return Token("mark", "", 0, content=words, meta=close.meta | meta)
     # As in [1](#ref-1), which jumps to the list of references.
@@ -85,7 +94,7 @@ def _link(tokens: Sequence[Token], close: Token) -> Token:
 
 def _mark(token: Token, content: str) -> Token:
     body, start, end = token.meta["body"], token.meta["start"], token.meta["end"]
-    if body.startswith("^"):
+    if not body[0].isdigit():
         return token.copy(meta=token.meta | {"labels": (body.casefold(),), "if_listed": False})
     before, is_bracket = content[max(0, start - 40) : start], token.content[0] == "["
     is_raised = token.content[0] in f"<{SUPERSCRIPTS}"

@@ -39,7 +39,7 @@ class Report:
 def read_report(markdown: str) -> Report:
     """`markdown` must have LF line ends."""
     env: dict[str, Any] = {}
-    blocks = [with_marks(block) for block in parse_blocks(_without_front_matter(markdown), audit_parser(), env)]
+    blocks = with_marks(parse_blocks(_without_front_matter(markdown), audit_parser(), env))
     defined = list(definitions(env))
     question, body = _without_own_parts(blocks)
     prose, entries = split_references(body, markdown, {entry.label for entry in defined})

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from markdown_it.token import Token
 
@@ -13,27 +14,41 @@ from deepcite.text.matching.quotes import find_quotations
 from deepcite.text.sentences import sentence_spans
 
 
-def sentences_of(block: Block, tokens: Sequence[Token]) -> Iterator[tuple[int, list[Token]]]:
-    """Each sentence with the line that it starts on. A citation after a full stop belongs to the sentence before."""
+class Stretch(NamedTuple):
+    tokens: list[Token]
+    line: int
+    last_line: int
+
+
+def sentences_of(block: Block, tokens: Sequence[Token]) -> Iterator[Stretch]:
+    """A citation after a full stop belongs to the sentence before it."""
+    line = block.line
+    for sentence in _cut(tokens):
+        lines = []
+        for token in sentence:
+            first = block.line_at(token.meta["start"]) if "start" in token.meta else line
+            line = block.line_at(token.meta["end"]) if "end" in token.meta else line
+            if token.content.strip() or token.type == "citation":
+                lines += [first, line]
+        if lines:
+            yield Stretch(sentence, lines[0], lines[-1])
+
+
+def _cut(tokens: Sequence[Token]) -> Iterator[list[Token]]:
     texts = [_shown(token) for token in tokens]
-    starts = deque(_starts("".join(texts)))
+    starts = deque(_starts("".join(texts))[1:])
     sentence: list[Token] = []
-    line = position = index = 0
+    position = 0
     for token, text in zip(tokens, texts, strict=True):
         taken = 0
         while text and starts and starts[0] < position + (len(text) if token.type == "text" else 1):
-            cut = starts.popleft() - position
-            if cut < 0:  # Inside a link or code, which stay whole.
-                continue
-            if line:
-                yield line, [*sentence, text_token(text[taken:cut])]
-                sentence = []
-            line, taken = block.line_at(index), cut
+            # A start that has been passed lay inside a link or code, which stay whole.
+            if (cut := starts.popleft() - position) >= 0:
+                yield [*sentence, text_token(text[taken:cut])]
+                sentence, taken = [], cut
         sentence.append(text_token(text[taken:]) if token.type == "text" else token)
-        position, index = position + len(text), token.meta.get("end", index)
-        if not line and token.type not in ("text", *BREAKS):
-            line = block.line_at(token.meta.get("start", index))
-    yield line or block.line, sentence
+        position += len(text)
+    yield sentence
 
 
 def _shown(token: Token) -> str:

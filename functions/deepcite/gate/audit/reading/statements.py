@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from markdown_it.token import Token
-
 from deepcite.gate.audit.reading.bibliography import Bibliography, Reference
 from deepcite.gate.audit.reading.citations import Citation, with_citations
 from deepcite.gate.audit.reading.entries import words_of
-from deepcite.gate.audit.reading.sentences import sentences_of
+from deepcite.gate.audit.reading.sentences import Stretch, sentences_of
 from deepcite.report.blocks import Block
 from deepcite.report.labels import spellings
 from deepcite.report.spans import Span, has_words, plain_text, split_spans
@@ -57,8 +55,8 @@ def block_statements(block: Block, bibliography: Bibliography) -> list[Statement
     lead, block = _without_lead(block)
     found: list[Statement] = []
     waiting: list[Sentence] = []
-    for line, tokens in sentences_of(block, with_citations(block, bibliography)):
-        for sentence, citations in _clauses(block, line, tokens):
+    for stretch in sentences_of(block, with_citations(block, bibliography)):
+        for sentence, citations in _clauses(block, stretch):
             if not citations:
                 waiting.append(sentence)
             elif not has_words(sentence.text) and (waiting or found):
@@ -75,22 +73,14 @@ def block_statements(block: Block, bibliography: Bibliography) -> list[Statement
     return [replace(found[0], labels=lead), *found[1:]] if found else []
 
 
-def _clauses(block: Block, line: int, tokens: Sequence[Token]) -> Iterator[tuple[Sentence, tuple[Citation, ...]]]:
-    links = tuple(token.meta["refs"][0] for token in tokens if token.type == "link")
-    words = tuple(token.copy(type="text") if token.type == "link" else token for token in tokens)
+def _clauses(block: Block, sentence: Stretch) -> Iterator[tuple[Sentence, tuple[Citation, ...]]]:
+    links = tuple(token.meta["refs"][0] for token in sentence.tokens if token.type == "link")
+    words = tuple(token.copy(type="text") if token.type == "link" else token for token in sentence.tokens)
     spans = _with_lead_ins(split_spans(replace(block, children=words)))
-    last_line = max([line, *(block.line_at(t.meta["start"]) + _wraps(tokens, t) for t in tokens if "start" in t.meta)])
     for span in spans:
-        first = line if span is spans[0] else block.line_at(span.start)
-        last = block.line_at(span.end) if span.refs and span is not spans[-1] else last_line
+        first = sentence.line if span is spans[0] else block.line_at(span.start)
+        last = sentence.last_line if span is spans[-1] else block.line_at(span.end)
         yield Sentence(span.text, first, max(first, last)), (*links, *span.refs)
-
-
-def _wraps(tokens: Sequence[Token], token: Token) -> bool:
-    """Whether this is a line break with more of the sentence after it."""
-    return token.type == "softbreak" and (
-        token is not tokens[-2 if len(tokens) > 1 else -1] or bool(tokens[-1].content)
-    )
 
 
 def _with_lead_ins(spans: Sequence[Span]) -> list[Span]:

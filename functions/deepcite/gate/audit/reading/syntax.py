@@ -41,6 +41,7 @@ _TAG = re.compile(
     r"|center|h[1-6]|[ou]l|table|thead|tbody|blockquote)(?:\s+[\w-]+(?:=[^<>]{0,2000})?)?\s*/?>",
     re.IGNORECASE,
 )
+_REFERENCE_LINK = re.compile(r"(?<![\w\]])\[([^\[\]\n]{1,200})\]\[([^\W\d][\w .-]{0,60})\]")
 _NO_DEFINITION = re.compile(r"\[\^|\[\d{1,4}\]:\s*\[")
 
 
@@ -95,6 +96,15 @@ def _mark(state: StateInline, silent: bool) -> bool:
     if state.src.startswith("(", match.end()) and _link(state, silent):
         return True
     return _push(state, "mark", match.end(), match[0], body=match[match.lastindex or 0])
+
+
+def _broken_link(state: StateInline, silent: bool) -> bool:
+    """`[words][label]` without its definition, in a report that defines other links."""
+    match = _REFERENCE_LINK.match(state.src, state.pos, state.posMax)
+    if not match or silent or state.linkLevel or not state.env.get("references"):
+        return False
+    state.pending += match[1]
+    return _push(state, "mark", match.end(), f"[{match[2]}]", body=match[2])
 
 
 def _address(state: StateInline, silent: bool) -> bool:
@@ -173,4 +183,5 @@ def audit_parser() -> MarkdownIt:
     rules.at("backticks", _located(rules_inline.backtick))
     for rule in (_mark, _address, _own_notes, _html):
         rules.before("newline", rule.__name__, rule)
+    rules.after("link", "broken_link", _broken_link)
     return parser

@@ -1,0 +1,70 @@
+name: deepcite
+description: Check that the sources which a Markdown report cites give its claims, or gate a project's research runs.
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  reports:
+    description: Markdown files to audit, one path or glob to a line. If empty, every research run is gated instead.
+    default: ""
+  strict:
+    description: Whether the audit also fails on doubtful and unchecked claims (true or false).
+    default: "false"
+  lock:
+    description: A lock file with the audit's evidence, made by `deepcite audit --lock`.
+    default: ""
+  offline:
+    description: Whether the audit makes no request (true or false).
+    default: "false"
+  format:
+    description: github, sarif or text.
+    default: github
+  output:
+    description: A file to write the result to, such as a SARIF log to upload.
+    default: ""
+  working-directory:
+    description: The folder to run in.
+    default: .
+
+runs:
+  using: composite
+  steps:
+    # Inputs reach the script only as variables: an expression inside it would be run as shell code.
+    - name: Check the citations
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        REPORTS: ${{ inputs.reports }}
+        STRICT: ${{ inputs.strict }}
+        LOCK: ${{ inputs.lock }}
+        OFFLINE: ${{ inputs.offline }}
+        FORMAT: ${{ inputs.format }}
+        OUTPUT: ${{ inputs.output }}
+      run: |
+        for flag in "$STRICT" "$OFFLINE"; do
+          if [[ $flag != true && $flag != false ]]; then
+            echo "::error::strict and offline must be true or false"
+            exit 2
+          fi
+        done
+
+        shopt -s globstar 2>/dev/null || true
+        IFS=$'\r\n'
+        # Split at line ends only, and expand globs. One that matches nothing stays, and fails as a missing file.
+        # shellcheck disable=SC2206
+        reports=($REPORTS)
+
+        options=("--format=$FORMAT")
+        if [[ -n $OUTPUT ]]; then options+=("--output=$OUTPUT"); fi
+        if [[ ${#reports[@]} -eq 0 ]]; then
+          if [[ -n $LOCK || $STRICT == true ]]; then
+            echo "::error::lock and strict are for an audit, but reports is empty"
+            exit 2
+          fi
+          exec python3 "$GITHUB_ACTION_PATH/bin/deepcite" gate --all "${options[@]}"
+        fi
+        if [[ -n $LOCK ]]; then options+=("--lock=$LOCK"); fi
+        if [[ $STRICT == true ]]; then options+=(--strict); fi
+        if [[ $OFFLINE == true ]]; then options+=(--offline); fi
+        exec python3 "$GITHUB_ACTION_PATH/bin/deepcite" audit "${options[@]}" -- "${reports[@]}"
