@@ -133,3 +133,7 @@ def test_sections_that_only_say_test_answer_nothing(swept):
         "items-answered: Q1",
         "items-answered: Q2",
     ]
+
+
+def test_a_negation_in_a_topic_sentence_raises_no_doubt(swept):
+    assert gated(swept, "Fares cover 38%", "Money is not plentiful here. Fares cover 38%").checks("warn") == {}

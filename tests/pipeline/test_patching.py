@@ -80,7 +80,7 @@ def test_rejecting_a_critical_finding_needs_a_passage_and_is_disclosed(harbour):
 def test_a_patched_claim_loses_its_verdict(harbour):
     harbour.through(5).patch("Building the line", "Building it")
     assert [claim["id"] for claim in harbour.claims if not claim["verdict"]] == ["c2"]
-    assert "not reviewed since: c2 “Cost. Building it cost" in harbour.through(6).read("report.md")
+    assert "not reviewed since, by line: 10 (c2)." in harbour.through(6).read("report.md")
 
 
 class TestAdverseVerdict:
@@ -105,7 +105,7 @@ class TestAdverseVerdict:
         doubted.write(task["output"], {"verdicts": [{"claim": "c3", "verdict": "contradicted"}]})
         assert doubted.done(6).code == 1
         doubted.patch("may explain the early", "explains some early")
-        assert "not reviewed since: c3" in doubted.through(6).read("report.md")
+        assert "not reviewed since, by line: 11 (c3)." in doubted.through(6).read("report.md")
 
 
 def test_a_failed_gate_gives_a_patcher_task_whose_output_step_6_applies(harbour):

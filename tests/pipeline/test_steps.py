@@ -186,3 +186,8 @@ def test_audience_tone_and_language_reach_the_writer_and_the_critic(project, sit
     for step in (2, 3):
         prompt = harbour.read(harbour.through(step).resume()["tasks"][0]["prompt_file"])
         assert all(line in prompt for line in ("Audience: CTO", "Tone: critical", "Report type: brief", "en-US"))
+
+
+def test_a_critique_by_the_writer_itself_is_disclosed(harbour):
+    harbour.critique = critique_for(harbour.through(3).claims) | {"self_review": True}
+    assert "The critique was not independent" in harbour.through(6).read("report.md")

@@ -43,6 +43,8 @@ def place_hunks(requests: Sequence[Mapping[str, Any]], original: str, current: s
         else:
             start, end, new = _by_claim(claim, new.strip(), current)
             start, end = _moved(number, start, end, hunks)
+        if new.endswith("\n\n") and text.startswith(" ", end):
+            end += 1  # The space between two sentences that the hunk makes into paragraphs.
         if text[start:end] == new:
             raise _refusal(number, "it changes nothing", "make the change, or reject the finding with a reason")
         hunks.append(Hunk(finding_ids(request), start, text[start:end], new))

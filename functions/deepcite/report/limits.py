@@ -56,10 +56,12 @@ def _reviews(inputs: Inputs, claims: Sequence[CitedClaim]) -> Iterator[str]:
     unreviewed = [claim for claim in claims if not claim.verdict]
     yield labels.say("reviewed", reviewed=len(claims) - len(unreviewed), total=len(claims))
     once_reviewed = {verdict.claim for verdict in inputs.reviews.verdicts}
-    if patched := [f"{claim.id} {_quoted(claim.text)}" for claim in unreviewed if claim.id in once_reviewed]:
-        yield labels.say("patched", claims=_listing(patched, labels))
-    if unreviewed and len(unreviewed) < len(claims):
-        yield labels.say("not_reviewed", claims=_listing((str(claim.line) for claim in unreviewed), labels, ", "))
+    if patched := [f"{claim.line} ({claim.id})" for claim in unreviewed if claim.id in once_reviewed]:
+        yield labels.say("patched", claims=_listing(patched, labels, ", "))
+    if once_reviewed and (lines := [str(claim.line) for claim in unreviewed if claim.id not in once_reviewed]):
+        yield labels.say("not_reviewed", claims=_listing(lines, labels, ", "))
+    if inputs.reviews.by_the_writer:
+        yield labels.say("self_review")
     for claim in claims:
         if claim.verdict == "qualified":
             yield labels.say("qualified", line=claim.line, note=escape(claim.note))

@@ -39,6 +39,7 @@ class Reviews:
     findings: tuple[Finding, ...] = ()
     gaps: tuple[str, ...] = ()
     reviewed_twice: bool = False
+    by_the_writer: bool = False
 
     def by_key(self) -> dict[str, Verdict]:
         return {verdict.key: verdict for verdict in worst_last(self.verdicts)}
@@ -63,4 +64,5 @@ def read_reviews(run: Run) -> Reviews:
         tuple(Finding(**row) for row in first.facts["findings"]),
         tuple(first.facts["gaps"]),
         reviewed_twice=bool(second),
+        by_the_writer=bool(first.facts.get("self_review")),
     )

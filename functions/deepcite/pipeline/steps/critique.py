@@ -118,6 +118,7 @@ def _whole_critique(compiled: Compiled) -> Critique:
         "verdicts": [verdict for part in parts for verdict in part["verdicts"]],
         "findings": [finding | {"id": f"C{number}"} for number, finding in enumerate(findings, 1)],
         "gaps": [gap for part in reversed(parts) for gap in part.get("gaps", ())],
+        "self_review": any(part.get("self_review") for part in parts),
     }
 
 
@@ -144,6 +145,7 @@ def finish(run: Run) -> Checked:
         verdicts=tied_verdicts(critique["verdicts"], compiled.claims),
         findings=[vars(finding) for finding in findings],
         gaps=[_gap_text(gap) for gap in critique.get("gaps", ())[:MAX_GAPS]],
+        self_review=critique.get("self_review", False),
     )
     refresh(run)
     return Checked()

@@ -76,7 +76,7 @@ def _earlier_findings(run: Run) -> str:
         memories = search(run.project, run.question)
     except DeepciteError as error:
         return f"(none could be read: {error})"
-    lines = [f"- [{memory.status}] {memory.summary}" for memory in memories]
+    lines = [f"- [{', '.join(memory.marks)}] {memory.summary}" for memory in memories]
     if run.settings.follow_up:
         lines += _followed_findings(run, {memory.summary for memory in memories})
     return fence("\n".join(lines)) if lines else ""

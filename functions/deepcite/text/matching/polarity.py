@@ -8,6 +8,7 @@ from deepcite.text.matching.evidence import Evidence, Sentence
 from deepcite.text.matching.model import Mismatch
 from deepcite.text.matching.negations import CLAUSE_END, Negation, implied_negations, implies_negation, negations_in
 from deepcite.text.matching.vocabulary import echoed, total_weight
+from deepcite.text.sentences import split_sentences
 from deepcite.text.wordlists import word_set
 from deepcite.text.words import content_words, stem, tokens
 
@@ -16,11 +17,22 @@ FIX = "read the passage again; correct the claim, or cite the passage that says 
 
 
 def check_polarity(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
-    own = negations_in(claim.prose) if len(claim.words) > 1 else []
+    own = negations_in(_without_lead_in(claim, evidence)) if len(claim.words) > 1 else []
     found = _added(claim, own, evidence) if own else _dropped(claim, evidence) or turned_round(claim, evidence)
     if found:
         sentence, message = found
         yield sentence.mismatch(CHECK, "warn", message, FIX)
+
+
+def _without_lead_in(claim: Claim, evidence: Evidence) -> str:
+    """A citation also covers the writer's topic sentence, whose "not" says nothing about the passage."""
+    sentences = split_sentences(claim.prose)
+    while len(sentences) > 1:
+        words = frozenset(content_words(sentences[0]))
+        if total_weight(words & evidence.words) * 2 >= total_weight(words):
+            break
+        del sentences[0]
+    return " ".join(sentences)
 
 
 def _added(claim: Claim, own: list[Negation], evidence: Evidence) -> tuple[Sentence, str] | None:
