@@ -53,11 +53,11 @@ runs:
         IFS=$'\r\n'
         # Split at line ends only, and expand globs. One that matches nothing stays, and fails as a missing file.
         # shellcheck disable=SC2206
-        reports=($REPORTS)
+        files=($REPORTS)
 
         options=("--format=$FORMAT")
         if [[ -n $OUTPUT ]]; then options+=("--output=$OUTPUT"); fi
-        if [[ ${#reports[@]} -eq 0 ]]; then
+        if [[ ${#files[@]} -eq 0 ]]; then
           if [[ -n $LOCK || $STRICT == true ]]; then
             echo "::error::lock and strict are for an audit, but reports is empty"
             exit 2
@@ -67,4 +67,4 @@ runs:
         if [[ -n $LOCK ]]; then options+=("--lock=$LOCK"); fi
         if [[ $STRICT == true ]]; then options+=(--strict); fi
         if [[ $OFFLINE == true ]]; then options+=(--offline); fi
-        exec python3 "$GITHUB_ACTION_PATH/bin/deepcite" audit "${options[@]}" -- "${reports[@]}"
+        exec python3 "$GITHUB_ACTION_PATH/bin/deepcite" audit "${options[@]}" -- "${files[@]}"

@@ -82,3 +82,9 @@ def test_the_gate_on_all_runs_lists_the_unfinished_and_fails_the_changed(harbour
     result = project.text("gate", "--all", "--format", "github")
     assert result.code == 1 and result.stdout.startswith("::error file=.agent/research/")
     assert project.call("gate", "--all", "-o", harbour.run.path("report.md")).code == 2
+
+
+def test_html_takes_one_report_and_keeps_the_exit_code(audits, project):
+    assert audits.text(f"{WRONG} [1].", "--format", "html", "-o", "audit.html").code == 1
+    assert "5.1 million" in (project.root / "audit.html").read_text(encoding="utf-8")
+    assert project.call("audit", "report.md", project.write("b.md", "Text."), "--format", "html").code == 2

@@ -58,6 +58,9 @@ def dangling(markdown):
         (f". Source: [Transit Weekly]({C})", [C]),
         (f".\n\nSources: [1], [Transit Weekly]({C})", [A, C]),
         (f" [source]({C}).", [C]),
+        (f" [Transit Weekly]({C}).", [C]),
+        (f", according to [the annual report]({C}).", [C]),
+        (".\n\n— Lee [1]", [A]),
         (f" [c.test]({C}).", [C]),
         (f" ({B}).", [B]),
         (f" <{C}>.", [C]),
@@ -165,8 +168,21 @@ def test_a_link_cites_for_its_own_sentence():
     assert cited(markdown) == [("The annual report gives 4.2 million.", [A])]
 
 
-def test_a_linked_figure_stays_in_its_claim():
-    assert cited(f"The line has [310]({A}) trams.") == [("The line has 310 trams.", [A])]
+@pytest.mark.parametrize(
+    "sentence",
+    ["It has [310] trams.", "[It has 310 trams]", "It grew ([by 12%]).", "It was built by [Lee].", "Trips [fell]."],
+)
+def test_linked_words_that_assert_something_stay_in_the_claim(sentence):
+    markdown = "We begin. " + sentence.replace("]", f"]({A})")
+    assert cited(markdown) == [(sentence.replace("[", "").replace("]", ""), [A])]
+
+
+def test_a_pointer_that_opens_a_sentence_is_not_for_the_one_before():
+    assert cited(f"We begin. Per [Lee]({A}), trips rose.") == [("Per Lee, trips rose.", [A])]
+
+
+def test_a_claim_directly_under_a_reference_is_read():
+    assert dangling(f"Trips rose [1].\n\n[1] {A}\nFares fell [9].") == [(4, "9")]
 
 
 def test_a_numbered_citation_covers_the_text_back_to_the_last_one():
@@ -205,7 +221,8 @@ def test_each_section_may_have_its_own_list():
 
 
 def test_cells_have_labels_and_a_citation_alone_covers_its_row():
-    table = f"| Line | Riders | Source |\n|-|-|-|\n| Harbour | 4.2m | [1] |\n| Hill | 2m | [Report]({C}) |\n| Bay | 1m [2] | |"
+    table = "| Line | Riders | Source |\n|-|-|-|\n| Harbour | 4.2m | [1] |\n"
+    table += f"| Hill | 2m | [Report]({C}) |\n| Bay | 1m [2] | |"
     found = [each for each in read_report(table + LIST).statements if each.citations]
     assert [(each.line, each.labels, each.text, each.references[0].address) for each in found] == [
         (3, "Harbour; Riders", "4.2m", A),
@@ -241,21 +258,8 @@ def test_real_reports(name, count):
 PIECES = [
     *'[]()<>!*_`|\\#-:.,。"“”\t\0²٣1',
     *("\n", "\n\n", " ", "    ", "> ", "- ", "1. ", "## References\n", "Sources:", "|-|-|\n", "---\n", "```", "**"),
-    *(
-        "[1]",
-        "[2-3]",
-        "[^a]",
-        "[^a]:",
-        "[1]:",
-        "【1】",
-        "<sup>1</sup>",
-        "[x][y]",
-        "[y]: b.md",
-        "[²]: a",
-        "<br>",
-        A,
-        f"({A})",
-    ),
+    *("[1]", "[2-3]", "[^a]", "[^a]:", "[1]:", "【1】", "<sup>1</sup>", "[x][y]", "[y]: b.md", "[²]: a"),
+    *("<br>", A, f"({A})", "[1](a.md)", "[words](a.md)"),
     *("<!--", "-->", "<!-- waive why -->", "*(inference)*", "(calculated: 1 + 2", '<a href="a.md">', "</a>", "&amp;"),
     *("Trips rose 12%", "word", "It", "来源", "**Question:** a\n\n**Date:** b\n\n"),
 ]

@@ -11,17 +11,20 @@ from deepcite.gate.audit.reading.entries import BREAKS, is_bare
 from deepcite.gate.audit.reading.marks import text_token
 from deepcite.gate.audit.reading.words import any_of, listed
 from deepcite.report.blocks import Block
-from deepcite.report.spans import has_words
+from deepcite.text.matching import figures_needing_citation
+from deepcite.text.words import content_words
 
 _POINTER = rf"(?:{any_of('pointers')})"
 _OPENS_ASIDE = re.compile(rf"[(（\[]\s*(?:{_POINTER}\s*[:：]?\s*)?\Z", re.IGNORECASE)
 _CLOSES_ASIDE = re.compile(r"\s*(?:,[^()（）\[\]]{0,20})?[)）\]]")
 _POINTS = re.compile(
-    rf"(?:\A|(?<=[.!?。！？;；—–]))\s*{_POINTER}\s*[:：]?\s*\Z|(?<![^\W_]){_POINTER}[:：]\s*\Z", re.IGNORECASE
+    rf"(?:\A|[,，]|(?<=[.!?。！？;；—–]))\s*{_POINTER}\s*[:：]?\s*\Z|(?<![^\W_]){_POINTER}[:：]\s*\Z", re.IGNORECASE
 )
 _BETWEEN = re.compile(r"[\s,;，、；|·]*(?:and\s*)?")
 _ENDS_SENTENCE = re.compile(r"[.!?。！？][\"”’)）]?\s*\Z")
 _STARTS_SENTENCE = re.compile(r"\s*\Z|\s+[A-Z]")
+_FULL_STOP = re.compile(r"[.。]")
+_LAST_WORD = re.compile(r"\S+(?= \Z)")
 _SITE_NAME = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(?:\s?\+\d+)?")
 _NEAR = 60
 
@@ -48,7 +51,7 @@ def with_citations(block: Block, bibliography: Bibliography) -> list[Token]:
         after = tokens[end] if end < len(tokens) else text_token("")
         is_lone_cell = bool(block.cell and block.cell.column and end - start == len(tokens))
         run = tokens[start:end]
-        if _set_aside(before, run, after) or (is_lone_cell and not any(re.search(r"\d", t.content) for t in run)):
+        if not any(map(_states_a_figure, run)) and (is_lone_cell or _set_aside(before, run, after)):
             for token in run:
                 token.type, token.content = "citation" if "refs" in token.meta else "text", ""
     for token in tokens:
@@ -112,11 +115,20 @@ def _set_aside(before: Token, run: Sequence[Token], after: Token) -> bool:
     if opening and closing:
         before.content, after.content = before.content[: opening.start()], after.content[closing.end() :]
         return True
-    links = [token for token in run if token.type == "link"]
-    if (pointer := _POINTS.search(before.content, near)) and not (links and has_words(after.content[:2])):
+    is_last = bool(_STARTS_SENTENCE.match(after.content) or _FULL_STOP.match(after.content))
+    if is_last and (pointer := _POINTS.search(before.content, near)):
         before.content = before.content[: pointer.start()]
         return True
-    follows_sentence = _ENDS_SENTENCE.search(before.content, near) and _STARTS_SENTENCE.match(after.content)
-    if follows_sentence and not any(_ENDS_SENTENCE.search(link.content) for link in links):
-        return True
-    return all(_SITE_NAME.fullmatch(link.content) for link in links)
+    names = [token.content for token in run if token.type == "link"]
+    if _ENDS_SENTENCE.search(before.content, near):
+        return bool(_STARTS_SENTENCE.match(after.content)) and not any(map(_ENDS_SENTENCE.search, names))
+    # "… rose 12% [Reuters](URL)." is whole without the name, and "… was built by [Siemens](URL)." is not.
+    word = _LAST_WORD.search(before.content, near)
+    is_whole = is_last and bool(word and content_words(word[0]))
+    return all(_SITE_NAME.fullmatch(name) or (is_whole and name[0].isupper()) for name in names)
+
+
+def _states_a_figure(token: Token) -> bool:
+    """Such a link is a claim, wherever it stands."""
+    figures = figures_needing_citation(token.content) if token.type == "link" and not is_bare(token) else []
+    return any(not figure.is_year or figure.text == token.content for figure in figures)

@@ -36,6 +36,10 @@ class Entry:
         return words_of([token for token in self.tokens if not is_bare(token)]).strip(_AROUND_TITLE)
 
     @property
+    def is_described(self) -> bool:
+        return any(token.type != "mark" and has_words(token.content) for token in self.tokens)
+
+    @property
     def title(self) -> str:
         worded = (token.content for token in self.tokens if token.type == "link" and not is_bare(token))
         return next(worded, self.text)

@@ -73,9 +73,8 @@ def _tokens(block: Block, links: int) -> Iterator[Token]:
 
 def _is_figure(words: str, content: str, close: Token, links: int) -> bool:
     """As in "has [310](URL) trams": in running text, and too large to count the report's links."""
-    return (
-        words.isdecimal() and len(words) < 4 and int(words) > links and bool(_RUNS_ON.match(content, close.meta["end"]))
-    )
+    is_large = words.isdecimal() and len(words) < 4 and int(words) > links
+    return is_large and bool(_RUNS_ON.match(content, close.meta["end"]))
 
 
 def _link(tokens: Sequence[Token], close: Token, is_figure: bool) -> Token:

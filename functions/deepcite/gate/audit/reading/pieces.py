@@ -48,7 +48,7 @@ class Cutter:
         self.heading_level = 0  # of the heading of the references, while under it
 
     def cut(self, blocks: Sequence[Block]) -> list[Piece]:
-        for _, group in groupby(blocks, key=lambda block: block.line if block.cell else -id(block)):
+        for _, group in groupby(blocks, key=lambda block: block.line):
             first, *cells = group
             if first.cell:
                 self._row([first, *cells])
@@ -102,7 +102,7 @@ class Cutter:
             found = entry_in(line, number)
             if not entry and names_references(text) and (not parts or text.endswith((":", "："))):
                 self.heading_level = self.heading_level or _BELOW_ANY_HEADING
-            elif not parts or (found and (entry or self._interrupts(found))):
+            elif not parts or (found and (entry or self._interrupts(found))) or (entry and _is_prose(line, entry)):
                 parts.append(([*last_break, *line], found))
             else:
                 parts[-1][0].extend(line)
@@ -117,6 +117,11 @@ class Cutter:
     def _interrupts(self, entry: Entry) -> bool:
         """Wrapped prose may happen to start a line with a citation."""
         return entry.form == "defined" or bool(self.heading_level) or (entry.form == "bracketed" and bool(entry.links))
+
+
+def _is_prose(line: Sequence[Token], after: Entry) -> bool:
+    """A line that cites is no part of the complete reference above it."""
+    return any(token.type == "mark" and not token.meta["if_listed"] for token in line) and bool(after.links)
 
 
 def _only_lists_a_source(block: Block) -> bool:

@@ -11,7 +11,6 @@ from deepcite.gate.audit.reading.entries import (
 )
 from deepcite.gate.audit.reading.pieces import Cutter, Piece
 from deepcite.report.blocks import Block
-from deepcite.report.spans import has_words
 
 
 @dataclass
@@ -31,9 +30,7 @@ class _List:
         if form == "defined" or under_heading:
             return True
         # Marks with no words between them are citations that stand alone.
-        described = (
-            each for each in self.entries if any(t.type != "mark" and has_words(t.content) for t in each.tokens)
-        )
+        described = (entry for entry in self.entries if entry.is_described)
         return any(ends_report or entry.addresses for entry in described)
 
     @property
@@ -73,12 +70,8 @@ def split_references(blocks: Sequence[Block], markdown: str, defined: set[str]) 
 def _keep_prose_that_opens_with_a_citation(pieces: Sequence[Piece]) -> None:
     addressed: set[str] = set()
     for piece in reversed(pieces):
-        if piece.entry and piece.entry.addresses:
-            addressed.add(piece.entry.label)
-        elif (
-            piece.entry
-            and piece.entry.form == "bracketed"
-            and not piece.under_heading
-            and piece.entry.label in addressed
-        ):
+        entry = piece.entry
+        if entry and entry.addresses:
+            addressed.add(entry.label)
+        elif entry and entry.form == "bracketed" and entry.label in addressed and not piece.under_heading:
             piece.entry = None

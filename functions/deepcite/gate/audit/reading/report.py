@@ -20,6 +20,7 @@ from deepcite.report.labels import spellings
 from deepcite.report.spans import has_words
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?:#.*\n)*[\w\"' -]+[:=].*\n(?:.*\n)*?(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
+_ATTRIBUTION = re.compile(r"[—–―]{1,2}\s?\D{1,60}")
 _HEADING_NUMBER = re.compile(r"\A(?:\w+ |[A-Z])?\d{1,2}(?:\.\d{1,2})*(?:[.):、](?:\s|\Z)|、|(?<=\.\d)\s)")
 
 
@@ -76,17 +77,33 @@ def _without_own_parts(blocks: Sequence[Block]) -> tuple[str, list[Block]]:
 def _statements(prose: Sequence[Block], bibliography: Bibliography) -> Iterator[Statement]:
     previous: list[Statement] = []
     role = None
-    for table, group in groupby(prose, key=lambda block: block.cell.table if block.cell else -id(block)):
-        blocks = list(group)
-        found = _table(blocks, bibliography) if table >= 0 else block_statements(_unnumbered(blocks[0]), bibliography)
-        role = _role(blocks[0]) if blocks[0].kind == "heading" else role
-        if blocks[0].kind == "heading" or role == "open":
+    for first, found in _by_block(prose, bibliography):
+        role = _role(first) if first.kind == "heading" else role
+        if first.kind == "heading" or role == "open":
             found = [replace(statement, is_caption=True) for statement in found]
-        elif table < 0 and (alone := _citations_alone(found)):
+        elif not first.cell and (alone := _citations_alone(found)):
             previous = _covered(previous, alone)
         yield from previous
         previous = found
     yield from previous
+
+
+def _by_block(prose: Sequence[Block], bibliography: Bibliography) -> Iterator[tuple[Block, list[Statement]]]:
+    """A table counts as one block."""
+    for table, group in groupby(prose, key=lambda block: block.cell.table if block.cell else None):
+        blocks = list(group)
+        if table is None:
+            yield from ((block, _paragraph(block, bibliography)) for block in blocks)
+        else:
+            yield blocks[0], _table(blocks, bibliography)
+
+
+def _paragraph(block: Block, bibliography: Bibliography) -> list[Statement]:
+    found = block_statements(_unnumbered(block), bibliography)
+    # "— Lee [1]" under a quotation says nothing itself; its citation is for the quotation.
+    if len(found) == 1 and found[0].citations and _ATTRIBUTION.fullmatch(found[0].text):
+        return [replace(found[0], sentences=(replace(found[0].sentences[0], text=""),))]
+    return found
 
 
 def _unnumbered(block: Block) -> Block:
