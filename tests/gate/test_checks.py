@@ -135,5 +135,8 @@ def test_sections_that_only_say_test_answer_nothing(swept):
     ]
 
 
-def test_a_negation_in_a_topic_sentence_raises_no_doubt(swept):
-    assert gated(swept, "Fares cover 38%", "Money is not plentiful here. Fares cover 38%").checks("warn") == {}
+@pytest.mark.parametrize(
+    "new", ["Money is not plentiful here. Fares cover 38%", "On the half-finished line, fares cover 38%"]
+)
+def test_a_writers_own_turn_of_phrase_raises_no_doubt(swept, new):
+    assert gated(swept, "Fares cover 38%", new).checks("warn") == {}

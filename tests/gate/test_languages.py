@@ -77,3 +77,17 @@ def test_a_character_counts_double(case, characters, failed):
     harbour, _ = case
     harbour.draft += "\n" + "港" * characters + "\n"
     assert list(harbour.through(3).checks()) == failed
+
+
+def test_sources_in_another_language_have_their_figures_checked_and_that_is_disclosed(project, sites):
+    harbour = Harbour(project, sites, "--language", "zh", min_sources=1, critic_enabled=False)
+    harbour.draft = (
+        CHINESE["draft"]
+        .replace("运营方表示“客流明显超出了预期”", "工作日的出行量增长了21%")
+        .replace("成本[001", "成本[002")
+    )
+    assert list(harbour.through(3).checks()) == ["figures-in-evidence"]
+    harbour.patch("21%", "12%")
+    assert len(harbour.checks("warn")["wording-unchecked"]) == 1
+    assert "未比对措辞：[1], [2]" in harbour.through(6).read("report.md")
+    assert "- （认识）港口线" in harbour.read("report.md")

@@ -45,6 +45,7 @@ def test_mirrors_count_once(project, sites):
     harbour = Harbour(project, sites, pages=PAGES | {"copy": PAGES["riders"]}, critic_enabled=False)
     harbour.draft = DRAFT.replace(" against a forecast of 3.5 million [001:1][002:1]", " [001:1][004:1]")
     assert "riders [1][4]. *(single source)*" in harbour.through(3).read("report.md")
+    assert "4 of the 4 cited sources are pages of one site" in harbour.read("report.md")
     assert harbour.call("gate", "--min-sources", 4).data["ok"] is False
     assert harbour.call("gate", "--min-sources", 3).data["ok"] is True
 

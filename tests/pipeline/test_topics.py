@@ -64,3 +64,12 @@ def test_resume_reclaims_a_dead_agents_topic_until_its_rounds_are_spent(harbour)
     assert handed_out(harbour) == []
     assert harbour.must("topic", "list")["topics"][0]["status"] == "failed"
     assert "its 5 rounds" in harbour.call("topic", "start", "--id", "Q1").data["error"]
+
+
+def test_the_writer_gets_the_passages_that_a_fetchers_note_names(harbour):
+    url = harbour.sites.page("/caveat", "<p>Beware: these numbers have become meaningless.</p>")
+    harbour.through(1).prepare(2)
+    harbour.must("sources", "fetch", "--url", url)
+    harbour.must("topic", "done", "--id", "Q1", "--note", "See the caveat in 004:1, and 099:1.")
+    pack = harbour.read(harbour.through(2).resume()["tasks"][0]["prompt_file"]).partition("# Material")[2]
+    assert "meaningless" in pack.partition("## Q2")[0]

@@ -1,7 +1,8 @@
 """The writer's evidence pack: for each item, the best passages across all sources."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from deepcite.files import read_json
 from deepcite.pipeline.material import passages_block, source_line
@@ -10,12 +11,15 @@ from deepcite.runs.topics import Topic, read_topics
 from deepcite.sources.index import find
 from deepcite.sources.ledger import read_ledger
 from deepcite.sources.model import Passage, Source
+from deepcite.sources.notes import read_passages
 from deepcite.text.fence import fence
 
 PASSAGES_PER_ITEM = {"quick": 10, "light": 14, "deep": 18}
 PASSAGES_PER_SOURCE = 4
 MAX_SOURCES_LISTED = 120
+MAX_NOTED = 8
 _RANK_DAMPING = 10
+_PASSAGE_ID = re.compile(r"\d{3,}:\d+")
 
 
 def evidence_pack(run: Run) -> str:
@@ -29,7 +33,9 @@ def evidence_pack(run: Run) -> str:
             topic.answered_by,
             *(search["query"] for search in searches if search["item"] == topic.id),
         ]
-        passages = best_passages(run, topic, queries, stored)
+        passages = list(
+            dict.fromkeys([*_noted_passages(run, topic, stored), *best_passages(run, topic, queries, stored)])
+        )
         repeated = ", ".join(f"[{passage.id}]" for passage in passages if passage.id in shown)
         parts.append(f"## {topic.id}: {topic.text}")
         parts += [f"The fetcher's note, which is a lead and not evidence:\n{fence(topic.note)}"] * bool(topic.note)
@@ -43,6 +49,14 @@ def evidence_pack(run: Run) -> str:
         best = (passage for source in others for passage in find(run, run.question, 1, source=source.id))
         parts += ["## The best passage of each other source", passages_block(best)]
     return "\n\n".join([_source_list(stored, used), *parts])
+
+
+def _noted_passages(run: Run, topic: Topic, stored: Mapping[str, Source]) -> Iterator[Passage]:
+    """Those that the fetcher pointed to. A caveat often shares no word with the item."""
+    for passage_id in _PASSAGE_ID.findall(topic.note)[:MAX_NOTED]:
+        source = stored.get(passage_id.partition(":")[0])
+        passages = read_passages(run, source) if source else None
+        yield from (passage for passage in passages or () if passage.id == passage_id)
 
 
 def best_passages(run: Run, topic: Topic, queries: Sequence[str], stored: Mapping[str, Source]) -> list[Passage]:

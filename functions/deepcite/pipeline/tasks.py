@@ -71,6 +71,9 @@ def _write_prompt(run: Run, step: int, role: str, name: str, output: str, parts:
         program="\n".join(_program_notes(run)),
         contract="\n".join(_contract(load_intent(run.dir))),
     )
+    # An agent that writes through a shell would have to ask for permission to make these.
+    for folder in (run.path(output).parent, run.path("inbox")):
+        folder.mkdir(exist_ok=True)
     path = run.path(f"prompts/{step}-{name}.md")
     write_text(path, "\n\n".join(part.strip() for part in (header, _answers(run), *parts) if part) + "\n")
     return str(path)
@@ -97,7 +100,7 @@ def _contract(intent: Intent) -> Iterator[str]:
         "Audience": intent.audience_role,
         "Tone": intent.tone,
         "To compare": intent.comparison_targets,
-        "Dimensions that must be covered": intent.required_dimensions,
+        "Dimensions to cover, in these words": intent.required_dimensions,
         "Number of sections": intent.section_count,
         "Period to study": intent.content_date_scope,
         "Sources must be published": intent.source_date_scope,

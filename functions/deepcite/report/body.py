@@ -65,5 +65,8 @@ def _translations(unit: Unit, heading_role: str | None, labels: Labels) -> Itera
         return
     if heading_role and unit.text.isascii() and not unit.is_cited:
         yield Edit(0, len(unit.block.content), labels.heading(heading_role))
-    elif unit.label in ("answer", "checkpoint") and unit.block.content[: unit.label_end].isascii():
+    elif unit.label and unit.role == "findings":
+        yield Edit(0, unit.label_end, f"（{labels.finding_type(unit.label)}）")
+    elif unit.label:
+        # With the colon inside the marks, CommonMark would not see the end of the bold before a CJK character.
         yield Edit(0, unit.label_end, f"**{labels.lead(unit.label)}**：")

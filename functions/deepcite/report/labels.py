@@ -42,5 +42,8 @@ class Labels:
     def lead(self, name: str) -> str:
         return str(_table(self.language)["leads"][name][0])
 
+    def finding_type(self, name: str) -> str:
+        return str(_table(self.language)["finding_types"][name][0])
+
     def say(self, phrase: str, /, **values: object) -> str:
         return Template(_table(self.language)["phrases"][phrase]).substitute(values).strip()

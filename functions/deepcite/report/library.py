@@ -1,5 +1,6 @@
 """The passages behind a claim's citations: from the stored notes, or in a clone from the recorded excerpts."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from deepcite.files import text_digest
@@ -61,7 +62,9 @@ class Library:
 
     def _excerpt(self, passage: CitedPassage | Passage) -> Excerpt:
         source = self._inputs.ledger[passage.source]
-        context = "\n".join(filter(None, (source.title, source.author, source.published, passage.heading)))
+        # A page seldom names its own site or product, but its address does. Digits there would pass for figures.
+        address = " ".join(re.findall(r"[^\W\d_]{4,}", source.url.partition("://")[2])).title()
+        context = "\n".join(filter(None, (source.title, source.author, source.published, passage.heading, address)))
         return Excerpt(passage.id, passage.text, source.second_hand, context)
 
     def _passages(self, ids: Iterable[str]) -> tuple[CitedPassage, ...]:

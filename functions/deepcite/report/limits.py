@@ -1,5 +1,6 @@
 """The section that says what a report does not rest on, and where the usual process was left."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from deepcite.report.draft import Draft
@@ -11,9 +12,12 @@ from deepcite.report.patch_log import PERSONS_EDIT, all_hunks, all_rejections
 from deepcite.runs.journal import OVERRIDES
 from deepcite.runs.seals import STEP_NAMES
 from deepcite.sources.model import Source
+from deepcite.text.urls import host_of
+from deepcite.text.words import detect_language
 
 MAX_LISTED = 25
 _QUOTED_CHARS = 80
+_MANY_PAGES, _MOST = 4, 0.75
 
 
 def limits(inputs: Inputs, draft: Draft, evidence: Evidence) -> list[str]:
@@ -25,7 +29,8 @@ def limits(inputs: Inputs, draft: Draft, evidence: Evidence) -> list[str]:
         *_reviews(inputs, evidence.claims),
         *_rejections(inputs),
         *_unanswered(inputs, draft),
-        *_weak_sources(inputs, cited),
+        *_weak_sources(inputs, cited, evidence),
+        *_one_site(inputs.labels, cited),
         *_unused_sources(inputs),
         *_overrides(inputs),
     ]
@@ -83,8 +88,11 @@ def _unanswered(inputs: Inputs, draft: Draft) -> Iterator[str]:
             yield inputs.labels.say("unanswered", item=f"{escape(item.id)} “{escape(item.text)}”")
 
 
-def _weak_sources(inputs: Inputs, cited: Sequence[Source]) -> Iterator[str]:
+def _weak_sources(inputs: Inputs, cited: Sequence[Source], evidence: Evidence) -> Iterator[str]:
+    samples = {passage.source: passage.text for claim in evidence.claims for passage in claim.passages}
+    own_language = (inputs.intent.language.partition("-")[0], "")
     kinds: dict[str, Callable[[Source], bool]] = {
+        "other_language": lambda source: detect_language(samples.get(source.id, "")) not in own_language,
         "second_hand_sources": lambda source: source.second_hand,
         "abstracts": lambda source: source.abstract_only,
         "undated_sources": lambda source: bool(inputs.intent.source_date_scope) and not source.published,
@@ -92,6 +100,14 @@ def _weak_sources(inputs: Inputs, cited: Sequence[Source]) -> Iterator[str]:
     for phrase, applies in kinds.items():
         if marks := [f"[{number}]" for number, source in enumerate(cited, 1) if applies(source)]:
             yield inputs.labels.say(phrase, sources=_listing(marks, inputs.labels, ", "))
+
+
+def _one_site(labels: Labels, cited: Sequence[Source]) -> Iterator[str]:
+    """The minimum counts pages, so a reader must be told when they all have one publisher."""
+    sites = Counter(host_of(source.url) for source in cited if source.kind == "web")
+    for site, count in sites.most_common(1):
+        if count >= _MANY_PAGES and count >= _MOST * len(cited):
+            yield labels.say("one_site", count=count, total=len(cited), site=escape(site))
 
 
 def _unused_sources(inputs: Inputs) -> Iterator[str]:

@@ -86,8 +86,8 @@ def first_hand_support(subject: Subject) -> Iterator[Problem]:
 def source_rules(subject: Subject) -> Iterator[Problem]:
     rules = SourceRules(subject.inputs.intent)
     for source, claim in subject.first_citations():
-        facts = {name: getattr(source, name) for name in ("final_url", "title", "doi", "pmid", "published")}
-        if reason := rules.refusal(source.url, **facts):
+        facts = {name: getattr(source, name) for name in ("title", "doi", "pmid", "published")}
+        if reason := rules.refusal(source.url, final_url=source.final_site_url, **facts):
             yield at_claim(claim, f"source {source.id} breaks a rule of the question: {reason}", "cite another source")
 
 

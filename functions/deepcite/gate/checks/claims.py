@@ -25,6 +25,15 @@ def mismatches(check: str) -> Callable[[Subject], Iterator[Problem]]:
     return find
 
 
+def unchecked_wording(subject: Subject) -> Iterator[Problem]:
+    """One warning for them all: in a report on sources in another language, this is every claim."""
+    claims = [claim for claim, mismatch in subject.mismatches if mismatch.check == "wording-unchecked"]
+    if claims:
+        listed = ", ".join(claim.id for claim in claims)
+        message = f"in another language than their passages, so their figures were checked and their wording was not: {listed}"
+        yield at_claim(claims[0], message, "nothing to change; the critic compares the wording")
+
+
 def _found_elsewhere(subject: Subject, claim: Claim, mismatch: Mismatch) -> str:
     if mismatch.check != "quotations-in-source":
         return ""

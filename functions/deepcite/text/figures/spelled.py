@@ -15,6 +15,7 @@ LARGEST_SOFT = 10
 
 _NEXT = re.compile(r"[ -]{1,3}([^\W\d_]{1,20})")
 _ARTICLES = ("a", "an")
+_HALF_DONE = re.compile(r"-(?:\w+(?:ed|en)|done|built|open|way)\b")  # "half-written" measures nothing
 
 
 @cache
@@ -50,7 +51,11 @@ def _numeral(text: str, match: re.Match[str], language: str) -> Numeral | None:
     parts = int(word_map("numbers", "denominators").get(following, 0))
     if count and count < parts and (word not in _ARTICLES or not _noun_follows(text, following_end)):
         return _fraction(text, start, following_end, Decimal(count) / parts)
-    if word == "half" and not text.endswith(("first ", "second ", "latter "), 0, start):
+    if (
+        word == "half"
+        and not text.endswith(("first ", "second ", "latter "), 0, start)
+        and not _HALF_DONE.match(text, end)
+    ):
         return _fraction(text, start, end, Decimal("0.5"))
     if word in _ARTICLES:
         if scales().get(following):
