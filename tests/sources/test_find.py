@@ -54,6 +54,18 @@ def test_the_source_that_covers_the_whole_query_wins(shelf):
     assert fares == ["002:2", "001:2"]
 
 
+def test_keywords_find_their_passage_past_a_page_that_opens_with_one_of_them(shelf):
+    shelf.add("a.md", "\n\n".join(["Every lock is counted.", *(f"# Part {n}\n\nThe timeout or so." for n in range(9))]))
+    shelf.add("b.md", f"{prose(1, 200)}\n\n# Waiting\n\nThe lock timeout is five seconds.")
+    assert "five seconds" in shelf.found("lock timeout")[0]["text"]
+
+
+def test_a_figure_of_the_query_counts_for_more_than_a_word(shelf):
+    shelf.add("a.md", "The ferry carried cyclists.")
+    shelf.add("b.md", "The ferry carried 4100.")
+    assert shelf.found("ferry carried 4100 cyclists")[0]["source"] == "002"
+
+
 @pytest.mark.parametrize("damage", [None, lambda data: b"junk" * 999, lambda data: data[:5000]])
 def test_a_lost_or_corrupt_index_is_rebuilt(shelf, damage):
     shelf.add("a.md", prose(1, 50))

@@ -46,7 +46,8 @@ def find(run: Run, query: str, k: int = 5, *, source: str | None = None) -> list
         def scores(term: str) -> Scores:
             return {key: score for key, score in index.execute(_SCORES, [term]) if key // PER_SOURCE in places}
 
-        hits = (divmod(key, PER_SOURCE) for key in ranked([*map(scores, terms)], [*map(scores, pairs)], lengths))
+        keys = ranked({term: scores(term) for term in terms}, [*map(scores, pairs)], lengths)
+        hits = (divmod(key, PER_SOURCE) for key in keys)
         found = (passage for place, at in hits for passage in passages_of(places[place])[at : at + 1])
         return list(islice(found, min(k, PER_SOURCE)))
 
