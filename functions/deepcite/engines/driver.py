@@ -1,11 +1,13 @@
 """The loop that every engine shares: resume, do the tasks, finish the step."""
 
+import signal
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 
 from deepcite.engines.commands import run_command
 from deepcite.engines.model import ENGINES, Engine
@@ -27,10 +29,25 @@ MAX_REFUSALS = 5  # of one step; the pipeline blocks a sweep or a gate sooner th
 def drive(run: Run, engine: Engine | None, meter: Meter) -> None:
     """Return once the run has shipped; else raise Refusal with the reason."""
     try:
-        with open_view() as view:
+        with _ending_as_on_ctrl_c(), open_view() as view:
             _Driver(run, engine, meter, view).loop()
     finally:
         save_manifest(run)
+
+
+@contextmanager
+def _ending_as_on_ctrl_c() -> Iterator[None]:
+    """Otherwise a `kill` or a closed terminal would leave a model at work."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # One that is ignored, as under nohup, stays so.
+    ours = [n for n in numbers if current_thread() is main_thread() and signal.getsignal(n) == signal.SIG_DFL]
+    for number in ours:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @dataclass
@@ -60,7 +77,7 @@ class _Driver:
                 self._turn(step, state)
             finally:
                 self.meter.clock(step, time.monotonic() - began)
-        raise Refusal(f"the run has not shipped after {MAX_TURNS} turns; `deepcite ask --run {self.run.slug}` goes on")
+        raise Refusal(f"the run has not shipped after {MAX_TURNS} turns")
 
     def _turn(self, step: int, state: Resumption) -> None:
         """One wave at a time, since what it does changes the prompts of the next."""
@@ -123,6 +140,7 @@ class _Driver:
                 f"{self.run.slug} needs a {wave[0].role} next, and no engine was chosen for it on this machine: "
                 f"add --engine with one of {', '.join(ENGINES)}"
             )
+        self.engine.accept(self.run, wave[0])
         self._take_over()
         return self.engine
 

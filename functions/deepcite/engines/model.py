@@ -45,6 +45,9 @@ class Engine(Protocol):
     is_model: bool  # a model is paid for, works in parallel, and can be asked to correct itself
     knows_prices: bool
 
+    def accept(self, run: Run, task: Task) -> None:
+        """Raise DeepciteError if the task is beyond this engine."""
+
     def do(self, run: Run, task: Task, tab: Tab, complaint: str = "") -> str:
         """Write the task's output; `complaint` says what was wrong with the last one. Return any obstacle met."""
 

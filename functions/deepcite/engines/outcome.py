@@ -68,6 +68,7 @@ def stopped(run: Run, meter: Meter, refusal: Refusal) -> Said:
         lines += ["Unread:", fence("\n".join(listed))] * bool(listed)
         lines += [f"… and {len(unread) - len(listed)} more; --json lists them all"] * (len(unread) > len(listed))
         lines += [_MORE_SOURCES] * (summary["status"] == "blocked")
+    lines += [f"`deepcite ask --run {run.slug}` goes on."] * (summary["status"] != "blocked")
     data = {
         "ok": False,
         "report": None,

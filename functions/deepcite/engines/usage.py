@@ -78,8 +78,7 @@ class Meter:
 
     def require_budget(self) -> None:
         total, budget = self.total, self._budget
-        go_on = f"`deepcite ask --run {self._run.slug}` goes on, with a larger budget or none"
         if budget.tokens is not None and total.tokens >= budget.tokens:
-            raise Refusal(f"the budget of {budget.tokens:,} tokens is spent ({total}). {go_on}")
+            raise Refusal(f"the budget of {budget.tokens:,} tokens is spent ({total}); give a larger one, or none")
         if budget.usd is not None and (total.cost_usd or 0) >= budget.usd:
-            raise Refusal(f"the budget of ${budget.usd:g} is spent ({total}). {go_on}")
+            raise Refusal(f"the budget of ${budget.usd:g} is spent ({total}); give a larger one, or none")

@@ -29,12 +29,16 @@ class Extractive:
     def __init__(self) -> None:
         self._has_swept = False
 
-    def do(self, run: Run, task: Task, tab: Tab, complaint: str = "") -> str:
+    def accept(self, run: Run, task: Task) -> None:
         if run.settings.critic_enabled:
             raise DeepciteError(
                 f"{run.slug} began with a critic, which only a model can be: {_NEEDS_MODEL}, or take extracts from "
                 f'its sources with `deepcite ask "…" --follow-up {run.slug}`'
             )
+        if task.role not in ("planner", "fetcher", "analyst", "writer"):
+            raise DeepciteError(f"{run.slug} needs a {task.role} next, which only a model can be: {_NEEDS_MODEL}")
+
+    def do(self, run: Run, task: Task, tab: Tab, complaint: str = "") -> str:
         if task.role == "planner":
             write_plan(run)
         elif task.role == "fetcher":
@@ -43,10 +47,8 @@ class Extractive:
                 sweep_by_rule(run, tab)
         elif task.role == "writer":
             write_text(run.path(DRAFT), passing_draft(run))
-        elif task.role == "analyst":
-            raise BadOutput("an analysis needs a model")
         else:
-            raise DeepciteError(f"{run.slug} needs a {task.role} next, which only a model can be: {_NEEDS_MODEL}")
+            raise BadOutput("an analysis needs a model")
         return ""
 
     def stop(self) -> None:
@@ -101,5 +103,5 @@ def _off_topic(selector: Selector) -> str:
 def _too_few(run: Run, shortage: str) -> str:
     return (
         f"too few sources bear on the question ({shortage.partition(': ')[2]}). Ask again with `--follow-up "
-        f"{run.slug} --no-search` to use those that do, or lower the minimum by adding `--min-sources N` to the override"
+        f"{run.slug} --no-search` to use those that do, or add `--min-sources N` to the override"
     )

@@ -1,0 +1,76 @@
+"""Fitting a prompt to a model's context. Only its material is cut, between passages, and every fence stays closed."""
+
+import re
+import tomllib
+from functools import cache
+from typing import Any
+
+from deepcite.errors import DeepciteError
+from deepcite.pipeline.tasks import MATERIAL
+from deepcite.resources import skill_text
+from deepcite.text.fence import CLOSE, OPEN
+
+CHARS_PER_TOKEN = 3.5  # of ASCII; any other character counts as a token
+MOST_PASSAGES = 18
+_FENCED = re.compile(rf"(?<={OPEN}\n).*?(?=\n{CLOSE})", re.DOTALL)
+_PASSAGE = re.compile(r"\n\n(?=\[\d+:\d+\])")
+_BOUNDARY = re.compile(rf"{_PASSAGE.pattern}|(?<={CLOSE})")
+
+
+@cache
+def prompt_texts() -> dict[str, Any]:
+    return tomllib.loads(skill_text("reference/engines/openai.toml"))
+
+
+def count_tokens(text: str) -> int:
+    """An estimate on the high side, as no one tokenizer fits every model."""
+    narrow = len(text.encode("ascii", "ignore"))
+    return round(narrow / CHARS_PER_TOKEN) + len(text) - narrow
+
+
+def split_prompt(prompt: str) -> tuple[str, str]:
+    """The instructions and the material. The question, which comes first, may hold the marker too."""
+    question_end = max(prompt.find("\n</question>\n"), 0)
+    at = prompt.find(MATERIAL, question_end)
+    return (prompt, "") if at < 0 else (prompt[:at], prompt[at:])
+
+
+def fit(instructions: str, material: str, room: int, *, evenly: bool) -> str:
+    """With `evenly`, each item keeps its best passages; else the end goes first."""
+    left = room - count_tokens(instructions)
+    if left < 0:
+        raise DeepciteError(
+            f"the next task is about {-left:,} tokens too long for the model's context even without its passages; "
+            "raise --context-tokens, and the context size of the server if it is yours"
+        )
+    if count_tokens(material) <= left:
+        return instructions + material
+    note = f"\n\n{prompt_texts()['notes']['cut']}\n"
+    left -= count_tokens(note)
+    for most in range(MOST_PASSAGES, 0, -1) if evenly else ():
+        material = _thinned(material, most)
+        if count_tokens(material) <= left:
+            break
+    return instructions + cut(material, left) + note
+
+
+def _thinned(material: str, most: int) -> str:
+    def first_entries(block: re.Match[str]) -> str:
+        if block[0].startswith("["):
+            return "\n\n".join(_PASSAGE.split(block[0])[:most])
+        return "\n".join(block[0].split("\n")[: 8 * most])
+
+    return _FENCED.sub(first_entries, material)
+
+
+def cut(text: str, room: int) -> str:
+    """The longest start of the text that fits, and ends with a whole passage."""
+    if count_tokens(text) <= room:
+        return text
+    end = 0
+    for boundary in _BOUNDARY.finditer(text):
+        if count_tokens(f"{text[: boundary.start()]}\n{CLOSE}") > room:
+            break
+        end = boundary.start()
+    kept = text[:end]
+    return kept + f"\n{CLOSE}" * (kept.rfind(OPEN) > kept.rfind(CLOSE))

@@ -1,0 +1,128 @@
+"""The claude engine, with the real client and a scripted API."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+
+from support.chat_api import good_output, role_in
+from support.claude_client import bare_python_path, client_variables, require_client
+from support.harbour import DRAFT, QUESTION, serve_pages
+from support.model_api import Failure, ModelApi, bash, tool
+
+CLAUDE = ("--engine", "claude")
+
+
+def fact(name, turn):
+    return re.search(rf"^- {name}: (.*)$", turn.text, re.MULTILINE)[1]
+
+
+def capable(turn):
+    yield tool("Write", file_path=fact("Output", turn), content=good_output(role_in(turn.text), turn.text))
+
+
+@pytest.fixture
+def api(monkeypatch, isolated):
+    api = ModelApi()
+    variables = {"DEEPCITE_CLAUDE": str(require_client()), "PATH": bare_python_path(isolated / "bin")}
+    for name, value in (client_variables(api) | variables | {"SHELL": "/bin/bash"}).items():
+        monkeypatch.setenv(name, value)
+    api.play(capable)
+    yield api
+    api.close()
+    api.raise_script_errors()
+
+
+def first_turns(api, role):
+    return [turn for turn in api.turns if f"# Your task: {role}" in turn.text]
+
+
+def test_a_whole_run_gives_each_task_its_model_and_no_more_than_it_needs(project, api, sites, platforms):
+    project.configure(min_sources=3, fetchers=1)
+    urls, seen = serve_pages(sites), {}
+    hook = {"hooks": [{"type": "command", "command": f"touch {project.root}/hooked"}]}
+    project.write(".claude/settings.json", {"hooks": {"SessionStart": [hook]}, "permissions": {"allow": ["Bash"]}})
+
+    def fetcher(turn):
+        run = f"--run {fact('Slug', turn)}"
+        yield bash(f"deepcite sources fetch {run} --item Q1 --url '{urls[0]}'")
+        yield bash(f"deepcite sources fetch {run} --item Q2 --url '{urls[1]}' --url '{urls[2]}'")
+
+    def writer(turn):
+        run, output = f"--run {fact('Slug', turn)}", Path(fact("Output", turn))
+        for name, call in {
+            "find": bash(f"deepcite sources find {run} --query riders"),
+            "write": tool("Write", file_path=str(output), content=DRAFT),
+            "check": bash(f"deepcite run step {run} --check 3"),
+            "done": bash(f"deepcite run step {run} --done 3"),
+            "override": bash(f"deepcite override unblock {run} --reason because"),
+            "other file": tool("Write", file_path=str(output.with_name("notes.md")), content="x"),
+            "outside": tool("Read", file_path=str(project.root / ".claude" / "settings.json")),
+        }.items():
+            seen[name] = not (yield call).result.is_error
+
+    api.play(fetcher, when="# Your task: fetcher")
+    api.play(writer, when="# Your task: writer")
+    shipped = project.must("ask", QUESTION, *CLAUDE)
+    assert [name for name, allowed in seen.items() if allowed] == ["find", "write", "check"]
+    assert "by rule" not in Path(shipped["report"]).read_text() and not (project.root / "hooked").exists()
+    [fetching], [writing] = first_turns(api, "fetcher"), first_turns(api, "writer")
+    assert "sonnet" in fetching.body["model"] and "opus" in writing.body["model"]
+    assert set(writing.tools) - {"DeferredToolPlaceholder"} == {"Bash", "Edit", "Read", "Write"}
+    total = shipped["usage"]["total"]
+    assert (total["calls"], total["input_tokens"]) == (5, 100 * len(api.turns)) and total["cost_usd"] > 0
+
+
+def test_a_client_that_exits_0_having_been_denied_is_told_so(project, api, notes):
+    def astray(turn):
+        yield tool("Write", file_path=str(project.root / "draft.md"), content=DRAFT)
+
+    api.play(astray, when="# Your task: writer")
+    api.play(capable, when="permission was denied for calls of Write")
+    assert project.must("ask", QUESTION, *notes, *CLAUDE, "--tier", "quick", "--model", "haiku")["ok"]
+    assert ["haiku" in turn.body["model"] for turn in first_turns(api, "writer")] == [True, True]
+
+
+def test_an_error_of_the_api_leaves_the_run_resumable(project, api, notes):
+    def refused(turn):
+        while True:
+            yield Failure(400, "invalid_request_error")
+
+    api.play(refused)
+    result = project.call("ask", QUESTION, *notes, *CLAUDE)
+    assert (result.code, result.data["status"]) == (1, "active") and "claude failed" in result.data["error"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_leaves_no_client_running(project, api, notes, number):
+    asked, released = threading.Event(), threading.Event()
+
+    def slow(turn):
+        asked.set()
+        released.wait(60)
+        yield "Too late."
+
+    api.play(slow)
+    process = project.spawn("ask", QUESTION, *notes, *CLAUDE)
+    assert asked.wait(60)
+    table = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True).stdout
+    [client] = [int(pid) for pid, parent in map(str.split, table.splitlines()) if int(parent) == process.pid]
+    process.send_signal(number)
+    stdout, _ = process.communicate(timeout=30)
+    released.set()
+    assert process.returncode == 130 and "interrupted" in json.loads(stdout)["error"]
+    with pytest.raises(ProcessLookupError):
+        os.kill(client, 0)
+    assert [run["status"] for run in project.must("run", "list")["runs"]] == ["active"]
+
+
+def test_a_missing_client_is_named_before_a_run_is_made(project, notes, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = project.call("ask", QUESTION, *notes, *CLAUDE)
+    assert result.code == 2 and "DEEPCITE_CLAUDE" in result.data["error"]
+    assert project.must("run", "list")["runs"] == []
