@@ -1,6 +1,7 @@
 import pytest
 
 from support.audits import Audits
+from support.papers import library  # noqa: F401
 
 
 @pytest.fixture

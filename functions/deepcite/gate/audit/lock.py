@@ -11,7 +11,7 @@ from deepcite.gate.audit.pages import Page
 from deepcite.sources.model import Passage
 
 KIND = "deepcite-audit-lock"
-_FACTS = ("url", "title", "author", "published", "unreachable")
+_FACTS = ("url", "title", "author", "published", "unreachable", "abstract_only", "retracted")
 
 
 def read_lock(path: Path) -> dict[str, Page]:

@@ -22,6 +22,8 @@ class AuditSource:
     title: str | None = None
     published: str | None = None
     unreachable: str | None = None  # why it was not read
+    abstract_only: bool = False
+    retracted: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """A source's passages, and the ones that a claim is matched against."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 from deepcite.files import text_digest
 from deepcite.gate.audit.places import Place
@@ -25,6 +26,8 @@ class Page:
     passages: dict[str, Passage] = field(default_factory=dict)
     # The passages chosen for each claim. Among the few that a lock keeps, choosing again could give others.
     choices: dict[str, list[str]] = field(default_factory=dict)
+    abstract_only: bool = False
+    retracted: bool = False
     is_locked: bool = False
 
     def excerpts_for(self, claim: str, labels: str, sentences: int = 1) -> list[Excerpt]:
@@ -53,21 +56,28 @@ def read_pages(places: Sequence[Place]) -> Iterator[Page]:
     from deepcite.sources.progress import progress
 
     with progress("Reading sources") as advance:
-        for done, (url, outcome) in enumerate(_outcomes(places), 1):
+        for done, page in enumerate(chain(_files(places), _web_pages(places)), 1):
             advance(done, len(places))
-            yield Page(url, unreachable=outcome.reason) if isinstance(outcome, Unreadable) else _page(url, outcome)
+            yield page
 
 
-def _outcomes(places: Iterable[Place]) -> Iterator[tuple[str, Document | Unreadable]]:
+def _files(places: Sequence[Place]) -> Iterator[Page]:
     from deepcite.sources.local import read_files
-    from deepcite.sources.retrieve import retrieve
 
     files = {place.url: place.file for place in places if place.file}
     with closing(read_files(list(files.values()))) as outcomes:
         for name, read in zip(files, outcomes, strict=True):
-            yield name, read if isinstance(read, Unreadable) else read.document
-    for url, fetched in retrieve(place.url for place in places if not place.file):
-        yield url, fetched if isinstance(fetched, Unreadable) else fetched.document
+            yield Page(name, unreachable=read.reason) if isinstance(read, Unreadable) else _page(name, read.document)
+
+
+def _web_pages(places: Sequence[Place]) -> Iterator[Page]:
+    from deepcite.sources.retrieve import retrieve
+
+    for url, read in retrieve(place.url for place in places if not place.file):
+        if isinstance(read, Unreadable):
+            yield Page(url, unreachable=read.reason)
+        else:
+            yield replace(_page(url, read.document), abstract_only=read.abstract_only, retracted=read.retracted)
 
 
 def _page(url: str, document: Document) -> Page:

@@ -86,7 +86,9 @@ def _page_at(place: Place, pages: Mapping[str, Page]) -> Page:
 
 def _source(reference: Reference, page: Page) -> AuditSource:
     title = page.title or reference.title or None
-    return AuditSource(reference.label, page.url, title, page.published, page.unreachable)
+    return AuditSource(
+        reference.label, page.url, title, page.published, page.unreachable, page.abstract_only, page.retracted
+    )
 
 
 def _dangling(report: Report) -> Sequence[Problem]:

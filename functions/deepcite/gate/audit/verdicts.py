@@ -82,10 +82,11 @@ class Judge:
             question=self._report.question,
             labels=statement.labels,
         )
+        retracted = list(self._retracted(statement))
         if found and (unread or dangling):
             # What the sources that were read don't give, the others might.
-            return [*(replace(each, severity="unchecked", fix="") for each in found), *unread, *dangling]
-        return [self._explained(statement, each) for each in found] + dangling
+            return [*(replace(each, severity="unchecked", fix="") for each in found), *retracted, *unread, *dangling]
+        return [self._explained(statement, each) for each in found] + retracted + dangling
 
     def _unread(self, statement: Statement) -> Iterator[Mismatch]:
         for reference in statement.references:
@@ -93,9 +94,19 @@ class Judge:
                 message = f"source {reference.label} was not read: {reason}"
                 yield Mismatch("source-unreachable", "unchecked", message, "cite a copy that can be read")
 
+    def _retracted(self, statement: Statement) -> Iterator[Mismatch]:
+        for reference in statement.references:
+            if self._pages[reference.label].retracted:
+                fix = f"cite another source, or say that it was retracted and waive the claim: {_WAIVER}"
+                yield Mismatch("source-retracted", "warn", f"source {reference.label} has been retracted", fix)
+
     def _explained(self, statement: Statement, problem: Mismatch) -> Mismatch:
         fix = _FIXES.get(problem.check, problem.fix)
-        if problem.severity == "fail" and any(self._pages[each.label].is_locked for each in statement.references):
+        pages = [self._pages[reference.label] for reference in statement.references]
+        if problem.severity == "fail" and any(page.abstract_only for page in pages):
+            message = f"{problem.message}; only the abstract could be read"
+            return replace(problem, severity="warn", message=message, fix="compare the claim with the whole paper")
+        if problem.severity == "fail" and any(page.is_locked for page in pages):
             fix += "; only the locked excerpts were searched, and --refresh reads the source again"
         return replace(problem, message=problem.message + self._found_elsewhere(statement, problem), fix=fix)
 
