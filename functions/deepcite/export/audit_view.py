@@ -1,44 +1,69 @@
 """The view of an audit: somebody else's Markdown, with what matching found at each of its citations."""
 
+import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count, pairwise, product
+from math import inf
+from string import ascii_lowercase
 
-from deepcite.export.body import report_parser
-from deepcite.export.model import Cite, Fault, Item, PageClaim, PagePassage, PageSource, Status, View
+from deepcite.export.body import without_front_matter
+from deepcite.export.model import NO_SOURCE, Cite, Fault, Item, PageClaim, PagePassage, PageSource, Status, Tag, View
+from deepcite.export.numbering import in_message
 from deepcite.export.wording import Wording
 from deepcite.gate.audit.model import Audit, AuditClaim, Mark
+from deepcite.gate.audit.reading.syntax import audit_parser
 from deepcite.report.blocks import Block, parse_blocks
 from deepcite.report.spans import plain_text
 from deepcite.text.words import guess_language
 
-_NO_SOURCE = "?"
-
 
 def audit_view(audit: Audit) -> View:
-    language = guess_language(audit.markdown)
-    wording, blocks = Wording.of(language), parse_blocks(audit.markdown, report_parser(foreign=True))
+    markdown = without_front_matter(audit.markdown)
+    language = guess_language(markdown)
+    wording, blocks = Wording.of(language), parse_blocks(markdown, audit_parser())
+    labels = _labels(audit)
+    audit = replace(audit, claims=tuple(_relabelled(claim, labels) for claim in audit.claims))
     claims = tuple(_claim(f"c{number}", claim, wording) for number, claim in enumerate(audit.claims, 1))
     marks: dict[Mark, list[str]] = defaultdict(list)
     for claim, shown in zip(audit.claims, claims, strict=True):
         for mark in claim.marks:
             marks[mark].append(shown.id)
     return View(
-        state="audit_passed" if audit.ok else "audit_failed",
+        state="audit_failed" if not audit.ok else "audit_passed" if audit.counts["matched"] else "audit_unverified",
         language=language,
         name=audit.path,
-        markdown=audit.markdown,
-        command=f"deepcite audit {audit.path}" + " --strict" * audit.strict,
-        inserts=tuple(_cite(mark, ids) for mark, ids in marks.items()),
+        markdown=markdown,
+        command=shlex.join(["deepcite", "audit", audit.path, *["--strict"] * audit.strict]),
+        inserts=(*(_cite(mark, ids) for mark, ids in marks.items()), *_inferences(audit, wording)),
         faults=tuple(_faults(audit, blocks, wording)),
         claims=claims,
-        sources=tuple(_sources(audit, claims, wording)),
+        sources=tuple(_sources(audit, claims, labels, wording)),
         items=tuple(_sections(blocks, claims)),
     )
 
 
+def _labels(audit: Audit) -> dict[str, str]:
+    """References keep their numbers. Links and footnotes get letters, or numbers if the report uses none."""
+    numbered = {source.label: source.label for source in audit.sources if source.label.isdecimal()}
+    letters = ("".join(word) for size in count(1) for word in product(ascii_lowercase, repeat=size))
+    others = (source.label for source in audit.sources if source.label not in numbered)
+    return numbered | dict(zip(others, letters if numbered else map(str, count(1)), strict=False))
+
+
+def _relabelled(claim: AuditClaim, labels: Mapping[str, str]) -> AuditClaim:
+    problems = (replace(problem, message=in_message(problem.message, labels)) for problem in claim.problems)
+    return replace(claim, problems=tuple(problems))
+
+
 def _cite(mark: Mark, claims: Sequence[str]) -> Cite:
-    return Cite(mark.end if mark.is_link else mark.start, mark.end, mark.sources or (_NO_SOURCE,), tuple(claims))
+    return Cite(mark.end if mark.is_link else mark.start, mark.end, mark.sources or (NO_SOURCE,), tuple(claims))
+
+
+def _inferences(audit: Audit, wording: Wording) -> list[Tag]:
+    ends = {claim.marks[-1].end for claim in audit.claims if claim.inference and claim.marks}
+    return [Tag(end, end, "aside", wording.say("inference")) for end in ends]
 
 
 def _claim(id: str, claim: AuditClaim, wording: Wording) -> PageClaim:
@@ -46,7 +71,7 @@ def _claim(id: str, claim: AuditClaim, wording: Wording) -> PageClaim:
     for excerpt in claim.excerpts:
         source, _, number = excerpt.id.rpartition(":")
         passages.append(PagePassage(source, number, excerpt.text))
-    marked = (source for mark in claim.marks for source in mark.sources or (_NO_SOURCE,))
+    marked = (source for mark in claim.marks for source in mark.sources or (NO_SOURCE,))
     sources = tuple(dict.fromkeys((*claim.sources, *marked)))
     notes = [problem.message for problem in claim.problems]
     notes += [wording.say("waived_because", reason=claim.waiver)] if claim.waiver else []
@@ -61,13 +86,13 @@ def _status(claim: AuditClaim) -> Status:
     return "waived" if claim.waiver is not None else claim.verdict
 
 
-def _sources(audit: Audit, claims: Sequence[PageClaim], wording: Wording) -> Iterator[PageSource]:
-    # A report that numbers all its references keeps its numbers; links and footnotes have none worth showing.
-    is_numbered = all(source.label.isdecimal() for source in audit.sources)
-    for number, source in enumerate(audit.sources, 1):
+def _sources(
+    audit: Audit, claims: Sequence[PageClaim], labels: Mapping[str, str], wording: Wording
+) -> Iterator[PageSource]:
+    for source in sorted(audit.sources, key=lambda source: int(source.label) if source.label.isdecimal() else inf):
         yield PageSource(
             key=source.label,
-            label=source.label if is_numbered else str(number),
+            label=labels[source.label],
             title=source.title or source.url or source.label,
             url=source.url,
             text_url="" if source.unreachable else source.url,
@@ -76,7 +101,7 @@ def _sources(audit: Audit, claims: Sequence[PageClaim], wording: Wording) -> Ite
         )
     known = {source.label for source in audit.sources}
     for key in dict.fromkeys(key for claim in claims for key in claim.sources if key not in known):
-        yield PageSource(key, _NO_SOURCE, wording.say("no_reference"))
+        yield PageSource(key, NO_SOURCE, wording.say("no_reference"))
 
 
 def _faults(audit: Audit, blocks: Sequence[Block], wording: Wording) -> Iterator[Fault]:

@@ -24,8 +24,10 @@ class Backing:
 
 
 def backing(view: View, folders: Sequence[Folder]) -> Backing | None:
-    """None if there is nothing to draw."""
+    """None if there is nothing to draw. A source does not back a claim that failed."""
     sources = {claim.id: {passage.source for passage in claim.passages} for claim in view.claims}
+    sources |= {claim.id: set() for claim in view.claims if claim.status == "failed"}
+    folders = [folder for folder in folders if folder.source.exists]
     rows = tuple(Row(item, Counter(key for id in item.claims for key in sources[id])) for item in view.items)
     if not any(row.claims for row in rows):
         return None

@@ -12,12 +12,13 @@ from markupsafe import Markup, escape
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from deepcite.export.markup import parse, pieces
+from deepcite.gate.audit.reading.syntax import audit_parser
 from deepcite.report.blocks import markdown_parser
 
 # An insert waits in the Markdown as a numbered slot. The noncharacter is taken out of the report first, so no text
 # can forge a slot; the brackets are punctuation like a citation's own, so emphasis next to one parses the same.
 _RESERVED = "\ufdd0"
-_SLOT = re.compile(rf"⟦{_RESERVED}(\d+)⟧")
+_SLOT = re.compile(rf"( ?)⟦{_RESERVED}(\d+)⟧")
 
 
 class Insert(NamedTuple):
@@ -42,19 +43,27 @@ class Body:
 
 
 @cache
-def report_parser(*, foreign: bool) -> MarkdownIt:
-    """A draft is read as the gate reads it. A report from elsewhere may have link definitions and front matter."""
-    return markdown_parser().use(front_matter_plugin) if foreign else markdown_parser().disable("reference")
+def _own_parser() -> MarkdownIt:
+    # As in the gate, so that the page shows all the text that was checked.
+    return markdown_parser().disable("reference")
+
+
+def without_front_matter(markdown: str) -> str:
+    """Blanked, so that every offset and line number holds."""
+    first = markdown_parser().use(front_matter_plugin).parse(markdown)[:1] if markdown.startswith("---") else []
+    end = first[0].map[1] if first and first[0].type == "front_matter" and first[0].map else 0
+    lines = markdown.split("\n")
+    return "\n".join([*(" " * len(line) for line in lines[:end]), *lines[end:]])
 
 
 def render_line(markdown: str) -> Markup:
-    return _html(report_parser(foreign=False).parseInline(markdown.replace(_RESERVED, "")), ())
+    return _html(_own_parser().parseInline(markdown.replace(_RESERVED, "")), ())
 
 
 def render_body(markdown: str, inserts: Iterable[Insert], *, foreign: bool) -> Body:
+    """A `foreign` report was not written as a draft, so it is read as an audit reads it."""
     ordered = sorted(inserts, key=lambda insert: (insert.start, insert.end))
-    tokens = parse("".join(_with_slots(markdown, ordered)), report_parser(foreign=foreign))
-    tokens = [token for token in tokens if token.type != "front_matter"]
+    tokens = parse("".join(_with_slots(markdown, ordered)), audit_parser() if foreign else _own_parser())
     title: list[Token] = []
     if tokens and tokens[0].tag == "h1":
         title, tokens = tokens[1:2], tokens[3:]
@@ -73,22 +82,26 @@ def render_body(markdown: str, inserts: Iterable[Insert], *, foreign: bool) -> B
 def _with_slots(markdown: str, inserts: Sequence[Insert]) -> Iterator[str]:
     markdown, position = markdown.replace(_RESERVED, "\ufffd"), 0
     for number, insert in enumerate(inserts):
-        before = markdown[position : insert.start]
-        # A citation hangs on the word before it, so that it never starts a line.
-        hangs = not insert.text and before.rstrip(" ")[-1:] not in ("", "\n", "-", "*", "+", ".", "#", "\\")
-        yield before.rstrip(" ") if hangs else before
-        yield f"⟦{_RESERVED}{number}⟧"
+        # Without the space, a slot that follows a bare address would become part of it.
+        is_added = insert.start == insert.end and not insert.text
+        space = " " * (is_added and bool(markdown[insert.start - 1 : insert.start].strip()))
+        yield f"{markdown[position : insert.start]}{space}⟦{_RESERVED}{number}⟧"
         position = max(position, insert.end)
     yield markdown[position:]
 
 
-def _html(tokens: Iterable[Token], inserts: Sequence[Insert]) -> Markup:
+def _html(tokens: Sequence[Token], inserts: Sequence[Insert]) -> Markup:
+    def filled(slot: re.Match[str]) -> str:
+        insert = inserts[int(slot[2])]
+        # A citation hangs on the word before it, so that it never starts a line.
+        return f"{slot[1] if insert.text else ''}{insert.html}"
+
     return Markup().join(
-        Markup(_SLOT.sub(lambda slot: inserts[int(slot[1])].html, str(escape(text)))) if tag is None else tag
-        for text, tag in pieces(tokens, links=True)
+        part.styled(Markup(_SLOT.sub(filled, str(escape(part.text))))) if part.tag is None else part.tag
+        for part in pieces(tokens, links=True)
     )
 
 
-def _text(tokens: Iterable[Token], inserts: Sequence[Insert]) -> str:
-    words = "".join(text for text, tag in pieces(tokens, links=False) if tag is None)
-    return _SLOT.sub(lambda slot: inserts[int(slot[1])].text, words).strip()
+def _text(tokens: Sequence[Token], inserts: Sequence[Insert]) -> str:
+    words = "".join(part.text for part in pieces(tokens, links=False) if part.tag is None)
+    return " ".join(_SLOT.sub(lambda slot: slot[1] + inserts[int(slot[2])].text, words).split())

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from deepcite.export.links import deep_link
-from deepcite.export.model import STATUSES, Cite, PageClaim, PagePassage, PageSource, View
+from deepcite.export.model import REVIEWS, STATUSES, Cite, PageClaim, PagePassage, PageSource, View
 from deepcite.export.passage import mark_passage
 from deepcite.export.wording import language_tag
 from deepcite.text.words import guess_language
@@ -46,7 +46,8 @@ class Reference:
     target: str
     uses: tuple[str, ...]
     passages: tuple[str, ...]  # their numbers
-    status: str
+    status: str  # the worst of its claims', as is the review
+    review: str
 
 
 class Dossier:
@@ -74,6 +75,7 @@ class Dossier:
                 uses=tuple(use.anchor for _, use in found),
                 passages=tuple(filter(None, dict.fromkeys(exhibit.passage.number for exhibit, _ in found))),
                 status=max((use.claim.status for _, use in found), key=STATUSES.index, default="unchecked"),
+                review=max((use.claim.review for _, use in found), key=REVIEWS.index, default="not_reviewed"),
             )
 
 

@@ -1,6 +1,7 @@
 """Parsed Markdown as a flat list of pieces: tags from a fixed list, and text that is always escaped."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -9,16 +10,21 @@ from markupsafe import Markup
 
 from deepcite.export.links import web_address
 
-_PLAIN_TAGS = frozenset({"p", "ul", "ol", "li", "blockquote", "thead", "tbody", "tr", "th", "td", "strong", "em", "s"})
+_TEXT_TAGS = {"p", "blockquote", "strong", "em", "s"}
+_PLAIN_TAGS = _TEXT_TAGS | {"ul", "ol", "li", "dl", "dt", "dd", "thead", "tbody", "tr", "th", "td"}
 _ALIGNMENTS = {"text-align:right": "right", "text-align:center": "center"}
 # What a tag stands for when the pieces are read as text, so that sentences end where a reader sees them end.
 _GLUE = {"paragraph_close": "\n\n", "heading_close": "\n\n", "table_close": "\n", "tr_open": "|", "tr_close": "\n"}
-_GLUE |= {"th_open": " ", "td_open": " ", "th_close": " |", "td_close": " |"}
+_GLUE |= {"th_open": " ", "td_open": " ", "th_close": " |", "td_close": " |", "dt_close": "\n\n"}
 
 
 class Piece(NamedTuple):
     text: str
     tag: Markup | None = None  # with a tag, `text` is only what it stands for
+    is_code: bool = False
+
+    def styled(self, words: Markup) -> Markup:
+        return Markup("<code>{}</code>").format(words) if self.is_code else words
 
 
 def parse(text: str, parser: MarkdownIt) -> list[Token]:
@@ -29,21 +35,22 @@ def parse(text: str, parser: MarkdownIt) -> list[Token]:
     return tokens
 
 
-def pieces(tokens: Iterable[Token], *, links: bool) -> Iterator[Piece]:
+def pieces(tokens: Sequence[Token], *, links: bool) -> Iterator[Piece]:
     """Headings come out as paragraphs, and images as their descriptions."""
     in_link = False
-    for token in tokens:
+    for token, following in zip_longest(tokens, tokens[1:]):
         if token.type in ("inline", "image"):
             yield from pieces(token.children or (), links=links and token.type == "inline")
-        elif token.type in ("text", "text_special"):
+        elif token.type in ("text", "text_special", "mark", "formula"):
             yield Piece(token.content)
         elif token.type == "code_inline":
-            yield from (Piece("`", Markup("<code>")), Piece(token.content), Piece("`", Markup("</code>")))
+            yield from (Piece("`", Markup()), Piece(token.content, is_code=True), Piece("`", Markup()))
         elif token.type in ("fence", "code_block"):
             opening, closing = Markup('<pre tabindex="0"><code>'), Markup("</code></pre>")
             yield from (Piece("", opening), Piece(token.content.rstrip("\n")), Piece("\n\n", closing))
         elif token.type == "softbreak":
-            yield Piece(" ")
+            # References are often written one to a line, which Markdown would run together.
+            yield Piece("\n", Markup("<br>")) if following and following.type == "mark" else Piece(" ")
         elif token.type == "link_open" and links and (address := web_address(str(token.attrs["href"]))):
             in_link = True
             yield Piece("", Markup('<a href="{}" rel="noreferrer">').format(address))

@@ -1,11 +1,14 @@
 """What a page shows, whether it comes from a run or from an audit. Every string here is untrusted text."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-State = Literal["passed", "unshipped", "failed", "void", "imported", "damaged", "audit_passed", "audit_failed"]
-Status = Literal["matched", "doubtful", "unchecked", "waived", "failed"]
-STATUSES: tuple[Status, ...] = ("matched", "doubtful", "unchecked", "waived", "failed")  # from best to worst
+RunState = Literal["passed", "unshipped", "failed", "void", "imported", "damaged"]
+AuditState = Literal["audit_passed", "audit_unverified", "audit_failed"]
+Status = Literal["matched", "figures", "unchecked", "doubtful", "waived", "failed"]
+STATUSES: tuple[Status, ...] = ("matched", "figures", "unchecked", "doubtful", "waived", "failed")  # from best to worst
+REVIEWS = ("supported", "not_reviewed", "qualified", "not_found", "contradicted")  # likewise
+NO_SOURCE = "?"  # the label of a citation that leads nowhere
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,10 @@ class PageSource:
     facts: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     language: str | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self.label != NO_SOURCE
 
 
 @dataclass(frozen=True)
@@ -93,7 +100,7 @@ class Objection:
 
 @dataclass(frozen=True)
 class View:
-    state: State
+    state: RunState | AuditState
     language: str
     name: str  # the title, if the Markdown has none
     markdown: str
@@ -111,7 +118,7 @@ class View:
 
     @property
     def is_audit(self) -> bool:
-        return self.state in ("audit_passed", "audit_failed")
+        return self.state in get_args(AuditState)
 
     @property
     def is_checked(self) -> bool:

@@ -7,25 +7,29 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from deepcite.export.model import Objection
+from deepcite.export.numbering import in_citations
+from deepcite.report.blocks import markdown_parser, parse_blocks
 from deepcite.report.inputs import Inputs
 from deepcite.report.patch_log import GATE_FIX, PERSONS_EDIT, all_hunks, all_rejections
+from deepcite.report.spans import plain_text
 
 Diff = tuple[tuple[str, str], ...]
 
 CONTEXT_WORDS = 14  # spaces count too
 _SEVERITIES = ("critical", "major", "minor")
-_WORD = re.compile(r"\[[~\d:]+\]|\d+(?:[.,]\d+)*|[A-Za-zÀ-ӿ'’]+|\s+|.", re.DOTALL)
-_PASSAGE_ID = re.compile(r"(?<=[\[~, ])(\d{3,6})(?::(\d+))?(?=[\],])")
+_WORD = re.compile(r"\[[~\d:.]+\]|\d+(?:[.,]\d+)*|[A-Za-zÀ-ӿ'’]+|\s+|.", re.DOTALL)
 
 
 def objections(inputs: Inputs, numbers: Mapping[str, str]) -> Iterator[Objection]:
     """`numbers` has the label in the report of each cited source."""
     diffs, rejections = _diffs(inputs, numbers), defaultdict(list)
     for rejection in all_rejections(inputs.log):
-        passage = _renumbered(f" [{rejection.passage}]", numbers) if rejection.passage else ""
+        passage = in_citations(f" [{rejection.passage}]", numbers) if rejection.passage else ""
         rejections[rejection.finding].append(rejection.reason + passage)
     findings = sorted(inputs.reviews.findings, key=lambda finding: _SEVERITIES.index(finding.severity))
-    raised = {f.id: Objection(f.id, f.severity, f.problem, _renumbered(f.quote, numbers), f.fix) for f in findings}
+    raised = {
+        f.id: Objection(f.id, f.severity, f.problem, _words(in_citations(f.quote, numbers)), f.fix) for f in findings
+    }
     verdicts = {verdict.claim: verdict for verdict in reversed(inputs.reviews.verdicts)}
     for id in (id for id in (*diffs, *rejections) if id not in raised):
         if verdict := verdicts.get(id):
@@ -41,18 +45,18 @@ def _diffs(inputs: Inputs, numbers: Mapping[str, str]) -> dict[str, list[Diff]]:
     for hunk in all_hunks(inputs.log):
         before = text[: hunk.at].rpartition("\n")[2]
         after = "" if hunk.old.endswith("\n") else text[hunk.at + len(hunk.old) :].partition("\n")[0]
-        old, new = (_renumbered(before + words + after, numbers).strip() for words in (hunk.old, hunk.new))
+        old, new = (in_citations(before + words + after, numbers).strip() for words in (hunk.old, hunk.new))
+        # Markdown's marks are shown only when they are all that changed.
+        diff = word_diff(old, new) if _words(old) == _words(new) else word_diff(_words(old), _words(new))
         for finding in hunk.findings:
-            found[finding].append(word_diff(old, new))
+            found[finding].append(diff)
         text = hunk.apply(text)
     return found
 
 
-def _renumbered(text: str, numbers: Mapping[str, str]) -> str:
-    """The draft's [007:12] as the page names that passage: [3.12]."""
-    return _PASSAGE_ID.sub(
-        lambda id: ".".join(filter(None, (numbers[id[1]], id[2]))) if id[1] in numbers else id[0], text
-    )
+def _words(markdown: str) -> str:
+    blocks = parse_blocks(markdown, markdown_parser())
+    return "\n".join(plain_text(block.children).replace("`", "") or block.content for block in blocks)
 
 
 def word_diff(old: str, new: str) -> Diff:

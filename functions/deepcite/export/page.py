@@ -9,6 +9,8 @@ from deepcite.export.run_view import run_view
 from deepcite.files import write_text
 from deepcite.gate.audit.model import Audit
 from deepcite.runs.directory import Run
+from deepcite.sources.ledger import read_ledger
+from deepcite.sources.roots import Roots
 
 PAGE = "report.html"
 
@@ -34,4 +36,11 @@ def _checked_target(run: Run, path: Path) -> Path:
             f"{path} lies among the project's own records. Choose a place outside {run.project.agent_dir.name}, "
             "or a name that ends in .html in the run's folder"
         )
+    if target.exists() and target in _local_sources(run):
+        raise DeepciteError(f"{path} is one of the run's sources; choose another name")
     return target
+
+
+def _local_sources(run: Run) -> list[Path | None]:
+    roots = Roots.of(run)
+    return [roots.path_of(source.url) for source in read_ledger(run).values() if source.kind == "local"]

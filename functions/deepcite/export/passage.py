@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+from mdit_py_plugins.deflist import deflist_plugin
 
 from deepcite.export.markup import Piece, parse, pieces
 from deepcite.report.blocks import markdown_parser
@@ -29,7 +30,7 @@ class MarkedPassage:
 @cache
 def _parser() -> MarkdownIt:
     # Both rules would hide or change characters that the source really has.
-    return markdown_parser().disable(["reference", "entity"])
+    return markdown_parser().use(deflist_plugin).disable(["reference", "entity"])
 
 
 def mark_passage(markdown: str, claims: Mapping[str, str]) -> MarkedPassage:
@@ -50,13 +51,13 @@ def _shared_figures(claim: str, text: str, sentences: list[tuple[int, int]]) -> 
 def _html(parts: list[Piece], sentences: Spans, figures: Spans) -> Iterator[Markup]:
     cuts = sorted({cut for spans in (*sentences.values(), *figures.values()) for span in spans for cut in span})
     position = 0
-    for text, tag in parts:
-        end = position + len(text)
-        if tag is not None:
-            yield tag
-        elif text:
+    for part in parts:
+        end = position + len(part.text)
+        if part.tag is not None:
+            yield part.tag
+        elif part.text:
             for left, right in pairwise([position, *(cut for cut in cuts if position < cut < end), end]):
-                words = escape(text[left - position : right - position])
+                words = part.styled(escape(part.text[left - position : right - position]))
                 yield _wrapped("mark", _wrapped("b", words, _claims_at(left, figures)), _claims_at(left, sentences))
         position = end
 

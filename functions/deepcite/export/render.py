@@ -15,7 +15,7 @@ from deepcite.export.backing import backing
 from deepcite.export.body import Insert, render_body, render_line
 from deepcite.export.dossier import Dossier
 from deepcite.export.links import web_address
-from deepcite.export.model import STATUSES, Cite, View
+from deepcite.export.model import REVIEWS, STATUSES, Cite, View
 from deepcite.export.wording import Wording
 from deepcite.report.escaping import shorten
 from deepcite.report.labels import Labels
@@ -38,7 +38,7 @@ def render(view: View) -> str:
         folders=folders,
         backing=backing(view, folders),
         statuses=Counter(sorted((claim.status for claim in view.claims), key=STATUSES.index)),
-        reviews=Counter(claim.review for claim in view.claims),
+        reviews=Counter(sorted((claim.review for claim in view.claims), key=REVIEWS.index)),
         style=style,
         script=script,
         policy=_policy(style, script),

@@ -1,11 +1,25 @@
 """The view of a run. It is derived as the report is, and its verdicts are those of the gate as it runs now."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from deepcite.errors import DeepciteError, Problem, Refusal
+from deepcite.export.body import without_front_matter
 from deepcite.export.draft_inserts import draft_inserts
-from deepcite.export.model import Cite, Fault, Item, PageClaim, PagePassage, PageSource, State, Status, View
+from deepcite.export.model import (
+    NO_SOURCE,
+    Cite,
+    Fault,
+    Item,
+    PageClaim,
+    PagePassage,
+    PageSource,
+    RunState,
+    Status,
+    View,
+)
+from deepcite.export.numbering import in_message
 from deepcite.export.objections import objections
 from deepcite.export.wording import Wording, language_tag
 from deepcite.files import read_text
@@ -17,6 +31,7 @@ from deepcite.report.inputs import read_inputs
 from deepcite.report.source_table import source_notes
 from deepcite.runs.directory import REPORT, Run
 from deepcite.runs.seals import is_imported
+from deepcite.text.matching import figures_needing_citation, quotations
 from deepcite.text.words import guess_language
 
 _WORDING_UNCHECKED, _WAIVED = "wording-unchecked", "waived-claims"
@@ -35,8 +50,8 @@ def run_view(run: Run) -> View:
     return _checked(compiled, run_gate(run))
 
 
-def _unchecked(run: Run, state: State, *faults: Fault) -> View:
-    markdown = read_text(run.path(REPORT))
+def _unchecked(run: Run, state: RunState, *faults: Fault) -> View:
+    markdown = without_front_matter(read_text(run.path(REPORT)))
     return View(state, guess_language(markdown), run.slug, markdown, faults=faults)
 
 
@@ -44,13 +59,13 @@ def _checked(compiled: Compiled, gate: GateResult) -> View:
     inputs, run = compiled.inputs, compiled.inputs.run
     wording, inserts = Wording.of(inputs.intent.language), tuple(draft_inserts(compiled))
     found: dict[str | None, list[tuple[CheckResult, Problem]]] = defaultdict(list)
-    for check in gate.checks:
-        for problem in check.problems:
-            found[problem.claim].append((check, problem))
     stored = list(_stored_sources(compiled, wording))
     numbers = {source.key: source.label for source in stored}
+    for check in gate.checks:
+        for problem in check.problems:
+            found[problem.claim].append((check, _for_readers(problem, run, numbers)))
     cited = dict.fromkeys(key for insert in inserts if isinstance(insert, Cite) for key in insert.sources)
-    missing = (PageSource(key, "?", wording.say("not_stored", id=key)) for key in cited if key not in numbers)
+    missing = (PageSource(key, NO_SOURCE, wording.say("not_stored", id=key)) for key in cited if key not in numbers)
     return View(
         state=_state(run, gate),
         language=language_tag(inputs.intent.language) or wording.language,
@@ -60,7 +75,7 @@ def _checked(compiled: Compiled, gate: GateResult) -> View:
         date=run.settings.created[:10],
         command=f"deepcite gate --run {run.slug}",
         inserts=inserts,
-        faults=tuple(_fault(compiled, problem) for problem in gate.problems("fail")),
+        faults=tuple(_fault(compiled, _for_readers(problem, run, numbers)) for problem in gate.problems("fail")),
         claims=tuple(_claim(claim, found[claim.id], wording) for claim in compiled.evidence.claims),
         sources=(*stored, *missing),
         items=tuple(_items(compiled)),
@@ -70,35 +85,41 @@ def _checked(compiled: Compiled, gate: GateResult) -> View:
     )
 
 
-def _state(run: Run, gate: GateResult) -> State:
+def _state(run: Run, gate: GateResult) -> RunState:
     if run.was_sealed(6):
         return "passed" if gate.ok else "void"
     return "unshipped" if gate.ok else "failed"
 
 
-def _fault(compiled: Compiled, problem: Problem) -> Fault:
+def _for_readers(problem: Problem, run: Run, numbers: Mapping[str, str]) -> Problem:
     # The page gets sent on, and where the run lies on this machine is nobody else's business.
-    run = compiled.inputs.run
-    message, fix = (text.replace(str(run.dir), run.slug) for text in (problem.message, problem.fix))
-    return Fault(message, fix, _place(compiled, problem))
+    message, fix = (
+        in_message(text.replace(str(run.dir), run.slug), numbers) for text in (problem.message, problem.fix)
+    )
+    return replace(problem, message=message, fix=fix)
+
+
+def _fault(compiled: Compiled, problem: Problem) -> Fault:
+    return Fault(problem.message, problem.fix, _place(compiled, problem))
 
 
 def _place(compiled: Compiled, problem: Problem) -> int | None:
-    """The end of the problem's claim in the draft; else of the last block on its line."""
-    for claim in (*compiled.claims, *compiled.uncited):
-        if claim.id == problem.claim:
-            block = claim.unit.block
-            later = [span.start for span in claim.unit.spans if span.start >= claim.span.end]
-            return block.offset(min(later, default=len(block.content)))
-    for block in (unit.block for unit in reversed(compiled.draft.units) if unit.block.kind != "code" and unit.text):
-        first, last = (report_line(compiled.draft, line) for line in (block.line, block.last_line))
-        if problem.line and first <= problem.line <= last:
-            return block.offset(len(block.content))
-    return None
+    """The end of the block that holds the problem's claim; else of the last one on its line."""
+    draft = compiled.draft
+    blocks = [claim.unit.block for claim in (*compiled.claims, *compiled.uncited) if claim.id == problem.claim] or [
+        block
+        for block in (unit.block for unit in draft.units if unit.text)
+        if report_line(draft, block.line) <= (problem.line or 0) <= report_line(draft, block.last_line)
+    ]
+    return blocks[-1].offset(len(blocks[-1].content)) if blocks else None
 
 
 def _claim(claim: CitedClaim, found: Found, wording: Wording) -> PageClaim:
-    notes = [problem.message for check, problem in found if check.name != _WAIVED]
+    notes = [
+        wording.say("wording_unchecked") if check.name == _WORDING_UNCHECKED else problem.message
+        for check, problem in found
+        if check.name != _WAIVED
+    ]
     notes += [wording.say("waived_because", reason=claim.waived)] if claim.waived else []
     notes += [wording.say("critic_says", note=claim.note)] if claim.note else []
     return PageClaim(
@@ -123,7 +144,9 @@ def _status(claim: CitedClaim, found: Found) -> Status:
         return "waived"
     if any(check.name != _WORDING_UNCHECKED for check, _ in found):
         return "doubtful"
-    return "unchecked" if found or not claim.passages else "matched"
+    if found:
+        return "figures" if figures_needing_citation(claim.text) or quotations(claim.text) else "unchecked"
+    return "matched" if claim.passages else "unchecked"
 
 
 def _stored_sources(compiled: Compiled, wording: Wording) -> Iterator[PageSource]:

@@ -3,7 +3,7 @@ const card = document.getElementById("card");
 const cardBody = card.querySelector(".card-body");
 const closeButton = card.querySelector("button");
 const isSheet = matchMedia("(max-width: 40rem)");
-const GAP = 8, TALLEST = 520, OPEN_DELAY = 120, CLOSE_DELAY = 250;
+const GAP = 8, TALLEST = 520, CLAIM_HEIGHT = 110, OPEN_DELAY = 120, CLOSE_DELAY = 250;
 let current = null, pinned = false, returning = false, timer;
 
 const citationOf = (event) => event.target.closest?.(".cite:not([data-uses=''])");
@@ -51,12 +51,14 @@ function place() {
   card.style.cssText = "";
   if (isSheet.matches) return;
   const at = current.getBoundingClientRect();
+  // Above its citation, the card also clears the lines of the claim.
+  const claimTop = Math.max(at.top - CLAIM_HEIGHT, Math.min(at.top, claimRange(current).getBoundingClientRect().top || at.top));
   const { clientWidth, clientHeight } = document.documentElement;
-  const below = clientHeight - at.bottom - 2 * GAP, above = at.top - 2 * GAP;
+  const below = clientHeight - at.bottom - 2 * GAP, above = claimTop - 2 * GAP;
   const goesBelow = below >= Math.min(card.offsetHeight, TALLEST) || below >= above;
   card.style.maxHeight = `${Math.min(goesBelow ? below : above, TALLEST, clientHeight - 2 * GAP)}px`;
   const within = (value, most) => `${Math.max(GAP, Math.min(value, most - GAP))}px`;
-  const top = goesBelow ? at.bottom + GAP : at.top - GAP - card.offsetHeight;
+  const top = goesBelow ? at.bottom + GAP : claimTop - GAP - card.offsetHeight;
   const column = current.closest("article, header").getBoundingClientRect();
   const left = Math.max(column.left, Math.min(at.left - card.offsetWidth / 2, column.right - card.offsetWidth));
   card.style.top = within(top, clientHeight - card.offsetHeight);
@@ -65,18 +67,18 @@ function place() {
 
 function revealMark() {
   const verdicts = cardBody.lastElementChild, mark = cardBody.querySelector("mark b") ?? cardBody.querySelector("mark");
-  verdicts.classList.toggle("short", verdicts.offsetHeight < card.offsetHeight / 3);
+  // The source and the verdicts stay in view while the passage scrolls, unless they would crowd it out.
+  for (const end of [cardBody.firstElementChild, verdicts]) end.classList.toggle("short", end.offsetHeight < card.offsetHeight / 3);
   cardBody.scrollTop = 0;
   const box = cardBody.getBoundingClientRect();
   if (mark && mark.getBoundingClientRect().bottom > box.bottom - verdicts.offsetHeight) {
-    cardBody.scrollTop = mark.getBoundingClientRect().top - box.top - box.height / 3;
+    cardBody.scrollTop = mark.getBoundingClientRect().top - box.top - box.height / 2;
   }
 }
 
 // A citation covers the text before it, back to the previous one.
-function highlightClaim(citation) {
-  if (!CSS.highlights) return;
-  const group = citation.closest(".cites"), block = group.closest("p, li, td, th, h1, h2, h3, h4, h5, h6");
+function claimRange(citation) {
+  const group = citation.closest(".cites"), block = group.closest("p, pre, li, td, th, h1, h2, h3, h4, h5, h6");
   const range = new Range();
   range.setStart(block, 0);
   range.setEndBefore(group);
@@ -86,7 +88,7 @@ function highlightClaim(citation) {
   if (earlier.length) range.setStartAfter(earlier.at(-1));
   const first = range.startContainer.childNodes[range.startOffset];
   if (first instanceof Text) range.setStart(first, first.data.match(/^[\s.,;:!?。，、；：！？]*/)[0].length);
-  CSS.highlights.set("claim", new Highlight(range));
+  return range;
 }
 
 function open(citation, pin) {
@@ -97,7 +99,7 @@ function open(citation, pin) {
   citation.setAttribute("aria-expanded", "true");
   place();
   revealMark();
-  highlightClaim(citation);
+  CSS.highlights?.set("claim", new Highlight(claimRange(citation)));
   if (!pin) return;
   card.focus({ preventScroll: true });
   const covered = citation.getBoundingClientRect().bottom + 2 * GAP - card.getBoundingClientRect().top;

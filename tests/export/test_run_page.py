@@ -1,0 +1,179 @@
+from collections import Counter
+from string import Template
+
+import pytest
+
+from deepcite.export.wording import phrases
+from deepcite.runs.seals import write_seal
+from support.harbour import DRAFT, FINDING, PAGES, critique_for
+from support.pages import exported, hostile_run, hostile_text, texts, tree, uses_of, verdicts_of
+
+COST = "Fares cover 38% of running costs [002:1]."
+
+
+def page_of(harbour, step=6):
+    return tree(exported(harbour.through(step)))
+
+
+def citation_after(page, words):
+    return page.article.find(string=lambda text: words in text).find_next("a", class_="cite")
+
+
+def test_a_shipped_run(harbour):
+    page = page_of(harbour)
+    assert not page.select(".banner, .fault")
+    assert texts(page, ".standing > *") == [
+        "Passed the checks",
+        "3 sources",
+        "9 of 9 claims matched by code",
+        "9 reviewed by a model",
+    ]
+    assert page.article.p.find(class_="tag-answer")
+    assert texts(page, "nav a")[:3] == ["Summary", "Q1. Ridership", "Q2. Cost"]
+    assert texts(page, ".limits li")[1] == "A model reviewed 9 of the 9 cited claims."
+    assert texts(page, ".objection del, .objection ins, .outcome") == ["Patched", "therefore", "so far"]
+    assert [texts(row, "a") for row in page.select(".backers")] == [["1", "2"], ["2", "3"]]
+    assert len(page.select("svg .backs")) == 4
+
+
+def test_every_anchor_leads_somewhere_once(harbour):
+    page = page_of(harbour)
+    ids = Counter(element["id"] for element in page.select("[id]"))
+    assert max(ids.values()) == 1
+    assert {link["href"][1:] for link in page.select("a[href^='#']")} <= set(ids)
+
+
+def test_a_citation_leads_to_its_passage_verdict_and_original(harbour):
+    page = page_of(harbour)
+    citation = citation_after(page, "Fares cover")
+    [use] = uses_of(page, citation)
+    passage = page.find(id=citation["href"][1:])
+    assert texts(passage, f"mark[data-claims~={use['data-claim']}] b") == ["38%"]
+    assert verdicts_of(page, citation) == ["Matched by code", "Reviewed by a model"]
+    assert use.find(class_="original")["href"].startswith(f"{harbour.urls[1]}#:~:text=Fares%20cover%2038%25%20of")
+
+
+def test_a_passage_is_on_the_page_once_however_often_it_is_cited(harbour):
+    harbour.draft = DRAFT.replace(COST, "\n\n".join([COST] * 20))
+    assert page_of(harbour, 3).get_text().count("Councillors were told") == 1
+
+
+def test_a_lone_citation_in_a_row_opens_all_its_cells(harbour):
+    table = "| Line | Cost | Fares cover | Source |\n|---|---|---|---|\n| Harbour | $310 million | 38% | [002:1] |\n\n"
+    harbour.draft = DRAFT.replace("## Key findings", f"\n{table}## Key findings")
+    page = page_of(harbour, 3)
+    claims = [texts(use, ".claim")[0] for use in uses_of(page, page.select_one("td .cite"))]
+    assert claims == ["Harbour; Cost: $310 million", "Harbour; Fares cover: 38%"]
+
+
+def test_workings_inferences_and_labels(harbour):
+    derived = "The line cost $30 million [= 310 - 280] more than its budget [~002:1]."
+    harbour.draft = DRAFT.replace(COST, derived).replace("**Answer:** The Harbour", "**Answer: The Harbour**")
+    page = page_of(harbour)
+    assert texts(page, "article strong")[0] == "Answer: The Harbour"
+    assert texts(page, ".tag-working")[0].startswith("(calculated: 310")
+    assert texts(page, ".tag-aside, .tag-type") == ["inference", "Learning", "Pitfall", "single source"]
+    assert "Inference" in verdicts_of(page, citation_after(page, "more than its budget"))
+
+
+def test_failures_stand_at_the_top_and_at_their_claims(harbour):
+    harbour.draft = DRAFT.replace("38%", "83%").replace("Demand is", "Latency fell 37%. Demand is")
+    page = page_of(harbour, 3)
+    assert texts(page, ".banner strong") == ["This report has not passed its checks"]
+    assert "Passed the checks" not in page.header.get_text()
+    wrong = citation_after(page, "83%")
+    assert verdicts_of(page, wrong) == ["Failed a check", "Not reviewed"]
+    assert '"83%" is not in [2.1]' in wrong.find_parent("p").find(class_="fault").get_text()
+    assert '"37%" has no citation' in citation_after(page, "Weekday").find_parent("p").find(class_="fault").get_text()
+    assert len(page.select(".banner a[href^='#fault']")) == len(page.select(".fault")) == 2
+    assert [texts(row, "a") for row in page.select(".backers")] == [["1", "2"], ["3"]]
+
+
+def test_a_citation_of_a_source_that_is_not_stored(harbour):
+    harbour.draft = DRAFT.replace(COST, COST.replace("002:1", "009:1"))
+    page = page_of(harbour, 3)
+    citation = citation_after(page, "Fares cover")
+    assert (citation.get_text(), verdicts_of(page, citation)[0]) == ("?", "Failed a check")
+    assert "3 sources" in texts(page, ".standing > *")
+
+
+def test_waived_patched_and_disputed_claims_say_so(harbour):
+    harbour.draft = DRAFT.replace("38%", "83%")
+    harbour.through(3)
+    harbour.critique = critique_for(harbour.claims, [FINDING], c2="qualified")
+    harbour.patch_file = {"hunks": [], "rejected": [{"finding": "C1", "reason": "The Summary says so."}]}
+    harbour.through(4).must("override", "waive", "--claim", "c6", "--reason", "The page has a misprint.")
+    assert harbour.through(5).patch("Weekday trips rose", "Trips on weekdays rose").code == 0
+    page = page_of(harbour)
+    assert verdicts_of(page, citation_after(page, "83%"))[0] == "Waived by a person"
+    assert "Waived: The page has a misprint." in texts(page, ".judgement p")
+    assert verdicts_of(page, citation_after(page, "on weekdays"))[1] == "Not reviewed"
+    assert "qualified" in citation_after(page, "$310")["class"]
+    assert texts(page, ".objection h3") == ["Major C1 Rejected", "To pass the checks Patched"]
+
+
+def test_a_run_that_only_lacks_its_last_step(harbour):
+    assert texts(page_of(harbour, 5), ".banner strong") == ["Not final"]
+
+
+def test_an_edited_report_voids_the_pass_and_is_not_shown(harbour):
+    harbour.through(6).edit("report.md", "38%", "83%")
+    page = page_of(harbour)
+    assert texts(page, ".banner strong") == ["This report's pass is void"]
+    assert "83%" not in page.article.get_text()
+
+
+def test_damaged_records_leave_the_text_without_evidence(harbour):
+    harbour.through(6).write("patch-log.json", "{")
+    page = page_of(harbour)
+    assert texts(page, ".banner strong") == ["This report cannot be checked"]
+    assert "38%" in page.article.get_text()
+    assert not page.select(".cite, .verdict")
+    assert str(harbour.project.root) not in str(page)
+
+
+def test_an_imported_run(harbour):
+    harbour.write("report.md", "---\ntags: [tram]\n---\n# Trams\n\nThey carry 9 million riders [1].\n")
+    write_seal(harbour.run, harbour.run.seal_path(3), ["report.md"], skipped="imported", imported=True)
+    page = tree(exported(harbour))
+    assert texts(page, ".banner strong, h1, article") == [
+        "Imported and unchecked",
+        "Trams",
+        "They carry 9 million riders [1].",
+    ]
+    assert not page.select(".cite, .verdict")
+
+
+@pytest.mark.parametrize(
+    ("language", "claim", "summary", "verdict"),
+    [
+        ("zh-CN", "票款收入可以覆盖运营成本的 38% [002:1]。", "摘要", "数字经程序比对一致"),
+        ("ja-JP", "運賃でまかなえるのは運行費用の 38% です [002:1]。", "要約", "数値をプログラムで照合済み"),
+        ("de-DE", COST, "Summary", "Matched by code"),
+    ],
+)
+def test_the_words_follow_the_report(harbour, language, claim, summary, verdict):
+    harbour.plan["intent"]["language"], harbour.draft = language, DRAFT.replace(COST, claim)
+    page = page_of(harbour, 3)
+    assert (page.html["lang"], texts(page, "nav a")[0]) == (language, summary)
+    assert verdicts_of(page, citation_after(page, "38%"))[0] == verdict
+    assert page.select_one(".exhibit blockquote")["lang"] == "en"
+
+
+@pytest.mark.parametrize("language", ["zh", "ja"])
+def test_every_phrase_is_translated_with_the_same_blanks(language):
+    def blanks(table):
+        return {key: set(Template(text).get_identifiers()) for key, text in table.items() if not key.endswith(".one")}
+
+    assert blanks(phrases(language)) == blanks(phrases("en"))
+
+
+def test_hostile_text_stays_text(project, sites):
+    page = tree(exported(hostile_run(project, sites)))
+    attack = hostile_text("").partition("<img")[0]
+    for place in ("article", ".question", "nav", ".source h3", ".exhibit blockquote", ".items", ".reply", ".judgement"):
+        assert attack in " ".join(texts(page, place)), place
+    assert (len(page.select("script")), page.select("img, iframe, form, [style], [src]")) == (1, [])
+    assert not [name for element in page.find_all() for name in element.attrs if name.startswith("on")]
+    assert all(link["href"].startswith(("#", "http://127.0.0.1")) for link in page.select("a"))
+    assert PAGES["riders"][1] in " ".join(texts(page, ".exhibit blockquote"))
