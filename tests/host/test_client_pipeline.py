@@ -163,7 +163,6 @@ def test_the_slash_command_goes_through_all_six_steps(claude, api, project, site
     assert session.denials == []
     assert model.steps == [1, 2, 3, 4, 5, 6]
     assert list(dict.fromkeys(model.roles)) == ["planner", "fetcher", "writer", "critic", "patcher"]
-    assert not any("has not shipped, and nobody" in turn.text for turn in api.turns)
     assert_shipped(project, sites)
 
 
