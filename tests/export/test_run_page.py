@@ -1,10 +1,12 @@
 from collections import Counter
 from string import Template
+from textwrap import wrap
 
 import pytest
 
 from deepcite.export.wording import phrases
 from deepcite.runs.seals import write_seal
+from support.documents import pdf, pdf_text
 from support.harbour import DRAFT, FINDING, PAGES, critique_for
 from support.pages import exported, hostile_run, hostile_text, texts, tree, uses_of, verdicts_of
 
@@ -72,7 +74,7 @@ def test_workings_inferences_and_labels(harbour):
     page = page_of(harbour)
     assert texts(page, "article strong")[0] == "Answer: The Harbour"
     assert texts(page, ".tag-working")[0].startswith("(calculated: 310")
-    assert texts(page, ".tag-aside, .tag-type") == ["inference", "Learning", "Pitfall", "single source"]
+    assert texts(page, ".tag-aside, .tag-type") == ["inference", "learning", "pitfall", "single source"]
     assert "Inference" in verdicts_of(page, citation_after(page, "more than its budget"))
 
 
@@ -132,6 +134,17 @@ def test_damaged_records_leave_the_text_without_evidence(harbour):
     assert str(harbour.project.root) not in str(page)
 
 
+def test_a_pdf_opens_at_its_page(harbour):
+    lines = wrap(PAGES["costs"][1], 90)
+    second = "".join(pdf_text(line, y=700 - 12 * number) for number, line in enumerate(lines))
+    harbour.sites.page("/costs", pdf(pdf_text("This review covers the transport budget."), second), "application/pdf")
+    harbour.draft = DRAFT.replace("002:1", "002:2")
+    page = page_of(harbour, 3)
+    [use] = uses_of(page, citation_after(page, "Fares cover"))
+    link = use.find(class_="original")
+    assert (link["href"], link.text) == (f"{harbour.urls[1]}#page=2", "Open the original at page 2")
+
+
 def test_an_imported_run(harbour):
     harbour.write("report.md", "---\ntags: [tram]\n---\n# Trams\n\nThey carry 9 million riders [1].\n")
     write_seal(harbour.run, harbour.run.seal_path(3), ["report.md"], skipped="imported", imported=True)
@@ -153,10 +166,11 @@ def test_an_imported_run(harbour):
     ],
 )
 def test_the_words_follow_the_report(harbour, language, claim, summary, verdict):
-    harbour.plan["intent"]["language"], harbour.draft = language, DRAFT.replace(COST, claim)
+    harbour.plan["intent"]["language"], harbour.draft = language, DRAFT.replace(COST, f"{claim}\n\n{claim}")
     page = page_of(harbour, 3)
     assert (page.html["lang"], texts(page, "nav a")[0]) == (language, summary)
-    assert verdicts_of(page, citation_after(page, "38%"))[0] == verdict
+    citations = [words.find_next("a") for words in page.article.find_all(string=lambda text: "38%" in text)]
+    assert [verdicts_of(page, citation)[0] for citation in citations] == [verdict, verdict]
     assert page.select_one(".exhibit blockquote")["lang"] == "en"
 
 

@@ -12,9 +12,10 @@ from deepcite.export.body import without_front_matter
 from deepcite.export.model import NO_SOURCE, Cite, Fault, Item, PageClaim, PagePassage, PageSource, Status, Tag, View
 from deepcite.export.numbering import in_message
 from deepcite.export.wording import Wording
-from deepcite.gate.audit.model import Audit, AuditClaim, Mark
+from deepcite.gate.audit.model import Audit, AuditClaim, AuditSource, Mark
 from deepcite.gate.audit.reading.syntax import audit_parser
 from deepcite.report.blocks import Block, parse_blocks
+from deepcite.report.labels import Labels
 from deepcite.report.spans import plain_text
 from deepcite.text.words import guess_language
 
@@ -97,11 +98,20 @@ def _sources(
             url=source.url,
             text_url="" if source.unreachable else source.url,
             facts=(wording.say("published", date=source.published),) if source.published else (),
-            cautions=(wording.say("unread", reason=source.unreachable),) if source.unreachable else (),
+            cautions=tuple(_cautions(source, wording)),
         )
     known = {source.label for source in audit.sources}
     for key in dict.fromkeys(key for claim in claims for key in claim.sources if key not in known):
         yield PageSource(key, NO_SOURCE, wording.say("no_reference"))
+
+
+def _cautions(source: AuditSource, wording: Wording) -> Iterator[str]:
+    if source.unreachable:
+        yield wording.say("unread", reason=source.unreachable)
+    if source.retracted:
+        yield Labels(wording.language).say("retracted")
+    if source.abstract_only:
+        yield Labels(wording.language).say("abstract_only")
 
 
 def _faults(audit: Audit, blocks: Sequence[Block], wording: Wording) -> Iterator[Fault]:

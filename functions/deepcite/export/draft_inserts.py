@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from deepcite.export.model import Cite, Tag
-from deepcite.export.wording import Wording
 from deepcite.report.body import citation_groups
 from deepcite.report.claims import Claim
 from deepcite.report.compile import Compiled
@@ -66,7 +65,7 @@ def _workings(unit: Unit, labels: Labels) -> Iterator[Tag]:
 
 def _label(unit: Unit, label: str, labels: Labels) -> Tag:
     is_lead = label in ("answer", "checkpoint")
-    kind, text = (label, labels.lead(label)) if is_lead else ("type", Wording(labels.language).say(f"type.{label}"))
+    kind, text = (label, labels.lead(label)) if is_lead else ("type", labels.finding_type(label))
     written = unit.block.content[: unit.label_end]
     # Emphasis that runs on past the label can't be cut in two, so that label stays as it was written.
     runs_on = written.startswith(("*", "_")) and written[0] not in written.lstrip("*_")

@@ -1,8 +1,6 @@
 """The view of a run. It is derived as the report is, and its verdicts are those of the gate as it runs now."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 
 from deepcite.errors import DeepciteError, Problem, Refusal
 from deepcite.export.body import without_front_matter
@@ -12,30 +10,23 @@ from deepcite.export.model import (
     Cite,
     Fault,
     Item,
-    PageClaim,
-    PagePassage,
     PageSource,
     RunState,
-    Status,
     View,
 )
 from deepcite.export.numbering import in_message
 from deepcite.export.objections import objections
+from deepcite.export.run_claims import page_claims
 from deepcite.export.wording import Wording, language_tag
 from deepcite.files import read_text
-from deepcite.gate.results import CheckResult, GateResult
+from deepcite.gate.results import GateResult
 from deepcite.gate.run_gate import run_gate
 from deepcite.report.compile import Compiled, compile_report, report_line
-from deepcite.report.evidence import CitedClaim
 from deepcite.report.inputs import read_inputs
 from deepcite.report.source_table import source_notes
 from deepcite.runs.directory import REPORT, Run
 from deepcite.runs.seals import is_imported
-from deepcite.text.matching import figures_needing_citation, quotations
 from deepcite.text.words import guess_language
-
-_WORDING_UNCHECKED, _WAIVED = "wording-unchecked", "waived-claims"
-Found = Sequence[tuple[CheckResult, Problem]]
 
 
 def run_view(run: Run) -> View:
@@ -46,7 +37,7 @@ def run_view(run: Run) -> View:
     try:
         compiled = compile_report(read_inputs(run))
     except DeepciteError as error:
-        return _unchecked(run, "damaged", Fault(str(error).replace(str(run.dir), run.slug)))
+        return _unchecked(run, "damaged", Fault(_without_path(str(error), run)))
     return _checked(compiled, run_gate(run))
 
 
@@ -58,12 +49,8 @@ def _unchecked(run: Run, state: RunState, *faults: Fault) -> View:
 def _checked(compiled: Compiled, gate: GateResult) -> View:
     inputs, run = compiled.inputs, compiled.inputs.run
     wording, inserts = Wording.of(inputs.intent.language), tuple(draft_inserts(compiled))
-    found: dict[str | None, list[tuple[CheckResult, Problem]]] = defaultdict(list)
     stored = list(_stored_sources(compiled, wording))
     numbers = {source.key: source.label for source in stored}
-    for check in gate.checks:
-        for problem in check.problems:
-            found[problem.claim].append((check, _for_readers(problem, run, numbers)))
     cited = dict.fromkeys(key for insert in inserts if isinstance(insert, Cite) for key in insert.sources)
     missing = (PageSource(key, NO_SOURCE, wording.say("not_stored", id=key)) for key in cited if key not in numbers)
     return View(
@@ -75,8 +62,8 @@ def _checked(compiled: Compiled, gate: GateResult) -> View:
         date=run.settings.created[:10],
         command=f"deepcite gate --run {run.slug}",
         inserts=inserts,
-        faults=tuple(_fault(compiled, _for_readers(problem, run, numbers)) for problem in gate.problems("fail")),
-        claims=tuple(_claim(claim, found[claim.id], wording) for claim in compiled.evidence.claims),
+        faults=tuple(_fault(compiled, problem, numbers) for problem in gate.problems("fail")),
+        claims=tuple(page_claims(compiled, gate, numbers)),
         sources=(*stored, *missing),
         items=tuple(_items(compiled)),
         limits=compiled.limits,
@@ -91,16 +78,14 @@ def _state(run: Run, gate: GateResult) -> RunState:
     return "unshipped" if gate.ok else "failed"
 
 
-def _for_readers(problem: Problem, run: Run, numbers: Mapping[str, str]) -> Problem:
-    # The page gets sent on, and where the run lies on this machine is nobody else's business.
-    message, fix = (
-        in_message(text.replace(str(run.dir), run.slug), numbers) for text in (problem.message, problem.fix)
-    )
-    return replace(problem, message=message, fix=fix)
+def _fault(compiled: Compiled, problem: Problem, numbers: Mapping[str, str]) -> Fault:
+    message = in_message(_without_path(problem.message, compiled.inputs.run), numbers)
+    return Fault(message, _without_path(problem.fix, compiled.inputs.run), _place(compiled, problem))
 
 
-def _fault(compiled: Compiled, problem: Problem) -> Fault:
-    return Fault(problem.message, problem.fix, _place(compiled, problem))
+def _without_path(text: str, run: Run) -> str:
+    """The page gets sent on, and where the run lies on this machine is nobody else's business."""
+    return text.replace(str(run.dir), run.slug)
 
 
 def _place(compiled: Compiled, problem: Problem) -> int | None:
@@ -112,41 +97,6 @@ def _place(compiled: Compiled, problem: Problem) -> int | None:
         if report_line(draft, block.line) <= (problem.line or 0) <= report_line(draft, block.last_line)
     ]
     return blocks[-1].offset(len(blocks[-1].content)) if blocks else None
-
-
-def _claim(claim: CitedClaim, found: Found, wording: Wording) -> PageClaim:
-    notes = [
-        wording.say("wording_unchecked") if check.name == _WORDING_UNCHECKED else problem.message
-        for check, problem in found
-        if check.name != _WAIVED
-    ]
-    notes += [wording.say("waived_because", reason=claim.waived)] if claim.waived else []
-    notes += [wording.say("critic_says", note=claim.note)] if claim.note else []
-    return PageClaim(
-        id=claim.id,
-        line=claim.line,
-        text=f"{claim.labels}: {claim.text}" if claim.labels else claim.text,
-        status=_status(claim, found),
-        sources=tuple(dict.fromkeys(citation.lstrip("~").partition(":")[0] for citation in claim.citations)),
-        passages=tuple(
-            PagePassage(p.source, p.id.partition(":")[2], p.text, p.heading, p.page) for p in claim.passages
-        ),
-        review=claim.verdict or "not_reviewed",
-        inference=claim.inference,
-        notes=tuple(notes),
-    )
-
-
-def _status(claim: CitedClaim, found: Found) -> Status:
-    if any(check.status == "fail" for check, _ in found):
-        return "failed"
-    if claim.waived:
-        return "waived"
-    if any(check.name != _WORDING_UNCHECKED for check, _ in found):
-        return "doubtful"
-    if found:
-        return "figures" if figures_needing_citation(claim.text) or quotations(claim.text) else "unchecked"
-    return "matched" if claim.passages else "unchecked"
 
 
 def _stored_sources(compiled: Compiled, wording: Wording) -> Iterator[PageSource]:
