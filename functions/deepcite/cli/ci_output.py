@@ -8,8 +8,8 @@ from deepcite.cli.base import Reply
 from deepcite.files import write_text
 from deepcite.gate.formats.findings import Finding
 from deepcite.gate.formats.github import annotations
-from deepcite.gate.formats.logs import inert
 from deepcite.gate.formats.sarif import sarif_log
+from deepcite.text.ci_logs import inert
 
 FORMATS = ("text", "github", "sarif")
 

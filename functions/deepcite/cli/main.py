@@ -14,6 +14,7 @@ import click
 from deepcite import __version__
 from deepcite.cli.base import Group, Reply, problems_text
 from deepcite.errors import DeepciteError, Refusal
+from deepcite.text.ci_logs import inert, inert_json
 from deepcite.text.fence import printable
 
 # Command name to its module in this package. Only the one that is called gets imported, to keep start-up short.
@@ -77,7 +78,7 @@ def main(arguments: Sequence[str]) -> int:
         return _fail(f"a bug in deepcite: {error!r}. Set DEEPCITE_DEBUG=1 for the traceback", EXIT_BUG, as_json)
     if not isinstance(reply, Reply):
         return int(reply or 0)
-    _print(json.dumps(reply.data, ensure_ascii=False) if as_json else printable(reply.text))
+    _print(_json(reply.data) if as_json else printable(reply.text))
     return 0 if reply.ok else 1
 
 
@@ -90,10 +91,14 @@ def _usage_message(error: click.ClickException) -> str:
 
 def _fail(message: str, code: int, as_json: bool) -> int:
     if as_json:
-        _print(json.dumps({"error": message}, ensure_ascii=False))
+        _print(_json({"error": message}))
     else:
-        print(f"deepcite: {printable(message)}", file=sys.stderr)
+        print(f"deepcite: {inert(message)}", file=sys.stderr)
     return code
+
+
+def _json(data: object) -> str:
+    return inert_json(json.dumps(data, ensure_ascii=False))
 
 
 def _print(text: str) -> None:

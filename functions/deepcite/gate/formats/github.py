@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from deepcite.gate.formats.findings import Finding, worst_first
-from deepcite.gate.formats.logs import inert
+from deepcite.text.ci_logs import inert
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from deepcite import __version__
 from deepcite.gate.formats.findings import Finding, worst_first
-from deepcite.gate.formats.logs import inert_json
+from deepcite.text.ci_logs import inert_json
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
