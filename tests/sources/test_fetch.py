@@ -3,14 +3,12 @@ import threading
 import time
 import tracemalloc
 import zlib
-from dataclasses import replace
 
 import pytest
 import yaml
 
 from deepcite.sources.model import Unreadable
 from deepcite.sources.retrieve import retrieve
-from deepcite.sources.sweep import fetch
 from deepcite.sources.url_list import parse_url_list
 from deepcite.sources.web.client import Web
 from support.articles import Shelf, article, statuses
@@ -189,19 +187,6 @@ def test_secrets_reach_the_server_but_no_committed_file(shelf, sites):
     assert request.query == {"key": "7", "api_key": "sesame"} and request.headers["Authorization"]
     ledger = shelf.run.path("sources.json").read_text(encoding="utf-8")
     assert "key=7" in ledger and "hunter2" not in ledger and "sesame" not in ledger
-
-
-def test_a_route_may_read_another_address(shelf, sites):
-    asked, copy = sites.page("/a", "No.", status=403), sites.page("/copy", article(1))
-
-    def with_fallback(url, read):
-        try:
-            return read(url)
-        except Unreadable:
-            return replace(read(copy), origin="wayback")
-
-    ((_, source),) = fetch(shelf.run, [asked], route=with_fallback)
-    assert (source.status, source.url, source.final_url, source.origin) == ("ok", asked, copy, "wayback")
 
 
 def test_retrieve_needs_no_run(sites):

@@ -34,5 +34,7 @@ def init_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def warn_of_local_excerpts(sources: tuple[str, ...]) -> None:
-    if any("://" not in source for source in sources):
+    from deepcite.sources.queue import is_address
+
+    if not all(map(is_address, sources)):
         click.echo(LOCAL_EXCERPTS, err=True)

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
+from click.core import ParameterSource
 
 from deepcite.cli.base import FILE, Group, Reply, run_option
-from deepcite.errors import DeepciteError
+from deepcite.errors import DeepciteError, Refusal
 from deepcite.files import read_text
 from deepcite.runs.directory import Run
 from deepcite.sources import display, notes
+from deepcite.sources.copies.offers import JINA_OFF, jina_is_on, offers
+from deepcite.sources.full_reads import count_full_read
 from deepcite.sources.ledger import read_ledger, source_named
-from deepcite.sources.model import LENSES, Passage, Source
+from deepcite.sources.model import LENSES, Passage, Source, Via
 from deepcite.text.fence import fence
 
 LOCAL_WARNING = "Passages of these files that the report cites go into evidence.json, which is meant to be committed."
@@ -29,8 +32,11 @@ def sources() -> None:
 
 
 def _outcomes(run: Run, outcomes: Sequence[tuple[str, Source]], warning: str | None = None) -> Reply:
-    data: dict[str, Any] = {"results": [vars(source) | {"url": url} for url, source in outcomes]}
+    results = [vars(source) | {"url": url, "offers": offers(run, source)} for url, source in outcomes]
+    data: dict[str, Any] = {"results": results}
     text = display.sources_text(run, (source for _, source in outcomes))
+    if commands := list(dict.fromkeys(command for result in results for command in result["offers"])):
+        text = "\n".join([text, "A copy of a blocked page may be had with:", *display.fenced_lines(commands)])
     return Reply(data | {"warnings": [warning]}, f"{text}\nWarning: {warning}") if warning else Reply(data, text)
 
 
@@ -40,22 +46,28 @@ def _passage_json(passage: Passage) -> dict[str, Any]:
 
 @sources.command()
 @run_option()
-@click.option("--url", "urls", multiple=True, help="A page to fetch. Repeat it for more.")
+@click.option("--url", "urls", multiple=True, help="A page, DOI, PMID, PMCID or arXiv id. Repeat it for more.")
 @click.option("--urls-file", type=FILE, help="A file of URLs, one to a line.")
 @lens_option
 @item_option
 @click.option("--named", is_flag=True, help="For a person: you chose these URLs, so robots.txt is not asked.")
-def fetch(run: Run, urls: tuple[str, ...], urls_file: Path | None, lens: str, item: str | None, named: bool) -> Reply:
-    """Fetch and store pages. With no URL, fetch what is queued."""
+@click.option("--via", type=click.Choice(get_args(Via)), help="Read a blocked page's copy from this service.")
+def fetch(run: Run, urls: tuple[str, ...], urls_file: Path | None, via: Via | None, **options: Any) -> Reply:
+    """Fetch and store pages and papers. With no URL, fetch what is queued."""
     from deepcite.sources import sweep
+    from deepcite.sources.roots import scratch_file
     from deepcite.sources.url_list import parse_url_list
 
-    given = [*urls, *(parse_url_list(read_text(urls_file)) if urls_file else [])]
+    given = [*urls, *(parse_url_list(read_text(scratch_file(run, urls_file))) if urls_file else [])]
     if urls_file and not given:
         raise DeepciteError(f"{urls_file} holds no URL; write one to a line")
     if not all(url.strip() for url in given):
         raise DeepciteError("--url is empty")
-    return _outcomes(run, sweep.fetch(run, given, lens=lens, item=item, named=named))
+    if via and not given:
+        raise DeepciteError("--via needs the blocked page's --url")
+    if via == "jina" and not jina_is_on():
+        raise Refusal(JINA_OFF)
+    return _outcomes(run, sweep.fetch(run, given, via=via, **options))
 
 
 @sources.command()
@@ -107,7 +119,10 @@ def show(run: Run, name: str, passage: str | None) -> Reply:
     source_id, _, number = name.strip("[] ").partition(":")
     source = source_named(read_ledger(run), source_id)
     text, passages = notes.stored_text(run, source)
-    chosen = _in_range(passages, passage or number or "1-")
+    wanted = (passage or number or "1-").strip("[] ")
+    chosen = _in_range(passages, wanted)
+    if wanted.endswith("-") and len(chosen) == len(passages) and not _wants_json(click.get_current_context()):
+        count_full_read(run, source)
     shown = display.within_limit(map(display.passage_text, chosen))
     lines = [fence("\n\n".join([display.source_line(source), *shown]))]
     if len(shown) < len(chosen):
@@ -120,8 +135,14 @@ def show(run: Run, name: str, passage: str | None) -> Reply:
     return Reply(vars(source) | data, "\n".join(lines))
 
 
+def _wants_json(context: click.Context | None) -> bool:
+    if context is None:
+        return False
+    return context.get_parameter_source("json") is ParameterSource.COMMANDLINE or _wants_json(context.parent)
+
+
 def _in_range(passages: list[Passage], wanted: str) -> list[Passage]:
-    match = _RANGE.fullmatch(wanted.strip("[] "))
+    match = _RANGE.fullmatch(wanted)
     first = int(match[1]) if match else 0
     last = int(match[3] or len(passages)) if match and match[2] else first
     if not 1 <= first <= min(last, len(passages)):

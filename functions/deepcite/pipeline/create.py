@@ -19,7 +19,7 @@ from deepcite.runs.directory import QUERY, SETTINGS, Project, Run
 from deepcite.runs.seals import INIT, write_seal
 from deepcite.runs.settings import Settings, resolve
 from deepcite.runs.slug import slugify
-from deepcite.sources.queue import enqueue
+from deepcite.sources.queue import enqueue, is_address
 from deepcite.text.decoding import decode
 
 MAX_QUESTION_CHARS = 100_000
@@ -102,10 +102,12 @@ def _ignore_generated_files(project: Project) -> None:
 def _add_first_sources(run: Run, request: Request, earlier: Run | None) -> None:
     intent, warnings = build_intent(run.question, None, dict(request.intent_flags))
     save_intent(run.dir, intent, warnings)
-    urls = [source for source in request.sources if "://" in source]
-    paths = [Path(source).expanduser() for source in request.sources if "://" not in source]
+    urls = [source for source in request.sources if is_address(source)]
+    paths = [Path(source).expanduser() for source in request.sources if source not in urls]
     if missing := [str(path) for path in paths if not path.exists()]:
-        raise DeepciteError(f"--source {missing[0]} is neither a file, a folder nor an http(s) URL")
+        raise DeepciteError(
+            f"--source {missing[0]} is neither a file, a folder nor an http(s) URL, DOI, PMID or arXiv id"
+        )
     if earlier:
         from deepcite.sources.store import copy_sources
 

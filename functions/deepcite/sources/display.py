@@ -28,8 +28,10 @@ def labels(source: Source) -> list[str]:
         source.kind: source.kind != "web",
         source.origin: source.origin != "direct",
         f"mirror of {source.mirror_of}": bool(source.mirror_of),
+        f"{source.version} version": bool(source.version),
         "abstract only": source.abstract_only,
         "retracted": source.retracted,
+        "retraction status not checked": source.retraction_unchecked,
     }
     return [source.published or "undated", *(label for label, holds in flags.items() if holds)]
 

@@ -9,6 +9,8 @@ from deepcite.files import SCHEMA, write_bytes
 from deepcite.runs.directory import LEDGER, Run
 from deepcite.sources.ledger import read_ledger, to_row
 from deepcite.sources.model import Source
+from deepcite.sources.papers.identifiers import identify
+from deepcite.text.identifiers import find_pmcids
 from deepcite.text.urls import canonical_url
 
 # A commit costs more as the ledger grows. Gathering outcomes for longer in step keeps the total time linear.
@@ -64,8 +66,8 @@ class Editor:
         self._lines[source.id] = line
         self._last_id = max(self._last_id, int(source.id))
         self._ids[_key(source.url, source.kind == "local")] = source.id
-        if source.status == "ok" and source.final_url:
-            self._ids.setdefault(_key(source.final_url, False), source.id)
+        for alias in _aliases(source):
+            self._ids.setdefault(_key(alias, False), source.id)
 
     def _load(self) -> None:
         path = self.run.path(LEDGER)
@@ -87,4 +89,19 @@ class Editor:
 
 
 def _key(url: str, local: bool) -> tuple[bool, str]:
-    return local, url if local else canonical_url(url)
+    if local:
+        return True, url
+    paper = identify(url)
+    return False, paper.key if paper else canonical_url(url)
+
+
+def _aliases(source: Source) -> list[str]:
+    """The other addresses under which a stored text would be fetched a second time."""
+    if source.status != "ok":
+        return []
+    reached = [source.final_url] if source.final_url else []
+    if source.kind != "paper":
+        # A link that led to a paper's landing page must not stand in the way of its full text.
+        return [url for url in reached if not identify(url)]
+    names = [f"{scheme}:{value}" for scheme, value in (("doi", source.doi), ("pmid", source.pmid)) if value]
+    return [*reached, *names, *find_pmcids(source.final_url or "")]

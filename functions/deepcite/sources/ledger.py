@@ -89,7 +89,10 @@ def is_first_hand(source: Source) -> bool:
 
 
 def independent(sources: Iterable[Source]) -> int:
-    return len({source.mirror_of or source.id for source in sources if is_first_hand(source)})
+    """A computed source only restates its inputs."""
+    return len(
+        {source.mirror_of or source.id for source in sources if is_first_hand(source) and source.kind != "computed"}
+    )
 
 
 def counts_toward_cap(source: Source) -> bool:

@@ -29,11 +29,11 @@ def prepare(document: Document) -> Prepared:
     spans = passage_spans(text)
     if not spans:
         raise Unreadable("failed", "no text")
-    document = replace(document, text=text, title=_label(document.title), author=_label(document.author))
+    document = replace(document, text=text, title=label(document.title), author=label(document.author))
     return Prepared(document, text_digest(text), spans, word_count(text), sketch_of(text))
 
 
-def _label(text: str | None) -> str | None:
+def label(text: str | None) -> str | None:
     return " ".join(_UNSTORABLE.sub("", text or "").split())[:MAX_LABEL_CHARS] or None
 
 

@@ -1,5 +1,6 @@
 """Putting URLs in the ledger, and keeping it within the question's rules. Nothing here touches the network."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from deepcite.runs.directory import Run
 from deepcite.sources.editing import Editor
 from deepcite.sources.model import LENSES, Source
 from deepcite.sources.notes import note_path
+from deepcite.sources.papers.identifiers import as_url, identify
 from deepcite.sources.redaction import public_url, remember_private
 from deepcite.text.urls import host_of, is_web_url
 
@@ -23,7 +25,7 @@ def rules_of(run: Run) -> SourceRules:
 def refusal_of(rules: SourceRules, source: Source) -> str | None:
     return rules.refusal(
         source.url,
-        final_url=source.final_url,
+        final_url=source.final_site_url,
         title=source.title,
         doi=source.doi,
         pmid=source.pmid,
@@ -39,6 +41,11 @@ def url_problem(url: str) -> str | None:
     return None if host_of(url) else "not a valid URL: it has no host"
 
 
+def is_address(source: str) -> bool:
+    """Whether what a person gave as a source is a URL or a paper's identifier. A file of that name comes first."""
+    return "://" in source or (identify(source) is not None and not os.path.lexists(source))
+
+
 def enqueue(
     run: Run, urls: Iterable[str], *, lens: str = "canonical", item: str | None = None, named: bool = False
 ) -> list[Source]:
@@ -52,7 +59,7 @@ def add_rows(editor: Editor, urls: Iterable[str], *, lens: str, item: str | None
         raise DeepciteError(f"{lens!r} is not a lens; use one of {', '.join(LENSES)}")
     rules = rules_of(editor.run)
     ids, private = [], {}
-    for given in urls:
+    for given in map(as_url, urls):
         url = public_url(given)
         source = editor.find(url) or screened(rules, Source(editor.new_id(), url, lens=lens))
         if url != given.strip() and is_web_url(url):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from deepcite.files import write_text
 from deepcite.runs.clock import now
 from deepcite.runs.directory import Run
+from deepcite.sources.computed import read_computed
 from deepcite.sources.ledger import NOTES, read_ledger
 from deepcite.sources.local import out_of_reach, read_files
 from deepcite.sources.model import Source, Unreadable
@@ -39,14 +40,13 @@ def refetch(run: Run, *, only_missing: bool = False) -> list[Refetched]:
 
 
 def _has_address(source: Source) -> bool:
-    return source.kind in ("web", "paper", "local") and source.origin not in ("second-hand", "saved-copy")
+    return source.origin not in ("second-hand", "saved-copy")
 
 
 def _without_address(run: Run, source: Source) -> Refetched:
     if note_state(run, source) == "intact":
         return Refetched(source.id, source.url, ok=True, sha_match=True)
-    what = source.kind if source.origin == "direct" else source.origin
-    return _not_restored(run, source, f"{what} text can't be fetched again", ok=False)
+    return _not_restored(run, source, f"{source.origin} text can't be fetched again", ok=False)
 
 
 def _todays_texts(run: Run, sources: list[Source]) -> Iterator[tuple[Source, Outcome]]:
@@ -57,12 +57,29 @@ def _todays_texts(run: Run, sources: list[Source]) -> Iterator[tuple[Source, Out
     with closing(read_files(list(files.values()))) as outcomes:
         yield from zip(files, outcomes, strict=True)
 
+    yield from ((source, read_computed(run, source)) for source in sources if source.kind == "computed")
+
+    online = {source: _address(source, private) for source in sources if source.kind not in ("local", "computed")}
+    moved = {}
+    for source, outcome in _retrieved(online, exact=True):
+        if isinstance(outcome, Unreadable) and source.kind == "paper" and source.origin == "direct":
+            moved[source] = source.url
+        else:
+            yield source, outcome
+    yield from _retrieved(moved, exact=False)
+
+
+def _address(source: Source, private: dict[str, str]) -> str:
+    """A paper or a copy is read where it was read before, although a look-up might find another by now."""
+    pinned = source.final_url if source.kind == "paper" or source.origin != "direct" else None
+    return pinned or request_url(source, private)
+
+
+def _retrieved(addresses: dict[Source, str], *, exact: bool) -> Iterator[tuple[Source, Outcome]]:
     pages: dict[str, list[Source]] = {}
-    for source in sources:
-        if source.kind != "local":
-            copy = source.final_url if source.origin != "direct" else None
-            pages.setdefault(copy or request_url(source, private), []).append(source)
-    for url, page in retrieve(pages, named={url for url, same in pages.items() if same[0].named}):
+    for source, address in addresses.items():
+        pages.setdefault(address, []).append(source)
+    for url, page in retrieve(pages, named={url for url, same in pages.items() if same[0].named}, exact=exact):
         yield from ((source, page if isinstance(page, Unreadable) else page.text) for source in pages[url])
 
 

@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING
 
 from deepcite.errors import DeepciteError
 from deepcite.runs.directory import Run
-from deepcite.sources.model import Unreadable
+from deepcite.sources.model import Unreadable, Via
+from deepcite.sources.papers.identifiers import as_url
 from deepcite.sources.pool import Pool
-from deepcite.sources.routes import Retrieved, Route, default_route
+from deepcite.sources.retrieved import Retrieved
 from deepcite.text.urls import host_of
 
 if TYPE_CHECKING:
-    from deepcite.sources.web.client import Refusal, Web
+    from deepcite.sources.reader import Means
+    from deepcite.sources.web.client import Refusal
 
 __all__ = ["Arrival", "Request", "Retrieved", "Retriever", "retrieve"]
 
@@ -31,15 +33,15 @@ class Request:
     key: str
     url: str
     named: bool = False
+    via: Via | None = None
+    exact: bool = False  # the text at this very address, with no paper resolved and nothing looked up
 
 
 class Retriever:
-    def __init__(
-        self, run: Run | None = None, refusal: "Refusal" = lambda url: None, route: Route = default_route
-    ) -> None:
-        self._run, self._refusal, self._route = run, refusal, route
+    def __init__(self, run: Run | None = None, refusal: "Refusal" = lambda url: None) -> None:
+        self._run, self._refusal = run, refusal
         self._pool = Pool()
-        self._web: Web | None = None
+        self._means: Means | None = None
         self._lock = threading.Lock()
         self._waiting: dict[str, deque[Request]] = {}
         self._flying: Counter[str] = Counter()
@@ -52,9 +54,9 @@ class Retriever:
         self._submitted += len(requests)
         self._pool.expect(self._submitted)  # First, so that the workers start while httpx loads.
 
-        from deepcite.sources.web.client import Web
+        from deepcite.sources.reader import Means
 
-        self._web = self._web or Web(self._run, self._refusal)
+        self._means = self._means or Means(self._run, self._refusal, self._pool)
         with self._lock:
             for request in requests:
                 self._waiting.setdefault(host_of(request.url), deque()).append(request)
@@ -90,10 +92,12 @@ class Retriever:
 
     def _fly(self, host: str, request: Request) -> None:
         try:
-            self._arrived.put((request.key, self._route(request.url, lambda url: self._read(url, request.named))))
+            self._arrived.put((request.key, self._read(request)))
         except Unreadable as unreadable:
             # A fresh one, because the traceback would keep the page's bytes alive.
-            self._arrived.put((request.key, Unreadable(unreadable.status, unreadable.reason, unreadable.final_url)))
+            self._arrived.put(
+                (request.key, Unreadable(unreadable.status, unreadable.reason, unreadable.final_url, unreadable.facts))
+            )
         except Exception as error:
             # A reply that trips up a library must not stop every later sweep at the same URL.
             ends_sweep = isinstance(error, OSError | DeepciteError) or os.environ.get("DEEPCITE_DEBUG")
@@ -103,19 +107,22 @@ class Retriever:
             self._flying -= Counter([host])
             self._launch()
 
-    def _read(self, url: str, named: bool) -> Retrieved:
-        assert self._web
-        page = self._web.get(url, obey_robots=not named)
-        text = self._pool.submit(page.data, page.content_type, page.url).result()
-        if isinstance(text, Unreadable):
-            raise text
-        return Retrieved(text, page.url)
+    def _read(self, request: Request) -> Retrieved:
+        from deepcite.sources.reader import Reader
+        from deepcite.sources.routes import read_address, read_source
+
+        assert self._means
+        reader = Reader(self._means, request.named)
+        return read_address(request.url, reader) if request.exact else read_source(request.url, reader, request.via)
 
 
-def retrieve(urls: Iterable[str], *, named: Collection[str] = (), route: Route = default_route) -> Iterator[Arrival]:
-    """Each distinct URL with its outcome, as they finish. robots.txt is not asked about those in `named`."""
-    requests = [Request(url, url, url in named) for url in dict.fromkeys(urls)]
-    with closing(Retriever(route=route)) as retriever:
+def retrieve(urls: Iterable[str], *, named: Collection[str] = (), exact: bool = False) -> Iterator[Arrival]:
+    """Each distinct URL with its outcome, as they finish. robots.txt is not asked about those in `named`.
+
+    A paper's identifier, bare or as a URL, gives its full text. `exact` is for the addresses that a ledger records.
+    """
+    requests = [Request(url, as_url(url), url in named, exact=exact) for url in dict.fromkeys(urls)]
+    with closing(Retriever()) as retriever:
         retriever.submit(requests)
         left = len(requests)
         while left:

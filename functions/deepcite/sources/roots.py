@@ -1,6 +1,7 @@
 """Which files a run may read, and what the ledger calls them: never by an absolute path."""
 
 import os
+import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
@@ -9,6 +10,7 @@ from pathlib import Path
 from deepcite.errors import DeepciteError
 from deepcite.files import read_stored, write_stored
 from deepcite.runs.directory import Run
+from deepcite.sources.model import MAX_SOURCE_BYTES, too_large
 
 _ROOTS = "roots.json"
 
@@ -60,6 +62,20 @@ class Roots:
         if not real.exists():
             raise DeepciteError(f"{path} does not exist")
         return real
+
+
+def scratch_file(run: Run, path: Path) -> Path:
+    """The real path of a file that a person or a model wrote for a command: in the run's roots, or a temporary one."""
+    real, temporary, home = real_path(path), real_path(tempfile.gettempdir()), real_path("~")
+    # In a container the home folder, with its keys, can lie inside the temporary one.
+    in_home = real.is_relative_to(home) and home.is_relative_to(temporary)
+    if (in_home or not real.is_relative_to(temporary)) and Roots.of(run).name_of(real) is None:
+        raise DeepciteError(f"{path} is outside the project; save it in the project or in the temporary folder")
+    if not real.is_file():
+        raise DeepciteError(f"{path} is not a file" if real.exists() else f"{path} does not exist")
+    if real.stat().st_size > MAX_SOURCE_BYTES:
+        raise DeepciteError(f"{path} is {too_large().reason}")
+    return real
 
 
 def _home(run: Run) -> list[object]:

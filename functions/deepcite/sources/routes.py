@@ -1,34 +1,40 @@
-"""How a source's URL becomes its text. A route decides what to read; reading itself is the same for all."""
+"""How a source's URL becomes its text. A route runs in a thread of its own, and may read several URLs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 
-from deepcite.sources.model import Document, Kind, Origin
-from deepcite.sources.prepared import Prepared
+from deepcite.sources.copies import jina, wayback
+from deepcite.sources.model import Via
+from deepcite.sources.papers.completeness import is_abstract_page
+from deepcite.sources.papers.identifiers import identify
+from deepcite.sources.papers.resolve import read_paper
+from deepcite.sources.papers.retractions import is_retracted
+from deepcite.sources.papers.texts import read_hosted, read_record
+from deepcite.sources.reader import Reader
+from deepcite.sources.retrieved import Retrieved
+from deepcite.sources.tables import read_table
 
-
-@dataclass(frozen=True)
-class Retrieved:
-    """A text and where it came from. The fields after `final_url` go into the ledger's row as they are."""
-
-    text: Prepared
-    final_url: str
-    kind: Kind = "web"
-    origin: Origin = "direct"
-    version: str | None = None
-    abstract_only: bool = False
-    retracted: bool = False
-
-    @property
-    def document(self) -> Document:
-        return self.text.document
+_COPIES = {"wayback": wayback.read_copy, "jina": jina.read_copy}
+# Each knows one kind of address that is not a plain page, and returns None for any other.
+_SPECIAL_ADDRESSES = (wayback.read_address, jina.read_address, read_hosted, read_record, read_table)
 
 
-# Downloads and extracts one URL, under the guard, the rules and the limits. It raises Unreadable.
-Read = Callable[[str], Retrieved]
-# Runs in a thread of its own, and may read several URLs before it returns one text or raises Unreadable.
-Route = Callable[[str, Read], Retrieved]
+def read_source(url: str, reader: Reader, via: Via | None = None) -> Retrieved:
+    """The best text that `url` stands for, with all that the ledger says of it."""
+    if paper := identify(url):
+        return read_paper(paper, reader, (lambda: _COPIES[via](paper.url, reader)) if via else None)
+    page = _labelled(_COPIES[via](url, reader)) if via else read_address(url, reader)
+    if not page.document.doi:
+        return page
+    seen_at = [url] if via else [url, page.final_url]
+    retracted = is_retracted(page.document.doi, seen_at=seen_at, lookups=reader.means.quick_lookups)
+    return replace(page, retracted=bool(retracted), retraction_unchecked=retracted is None)
 
 
-def default_route(url: str, read: Read) -> Retrieved:
-    return read(url)
+def read_address(url: str, reader: Reader) -> Retrieved:
+    """The text at this very address. For a source's `final_url`, that is the text that was stored."""
+    special = next(filter(None, (read(url, reader) for read in _SPECIAL_ADDRESSES)), None)
+    return _labelled(special or reader.read(url))
+
+
+def _labelled(page: Retrieved) -> Retrieved:
+    return replace(page, abstract_only=True) if page.document.doi and is_abstract_page(page.document) else page

@@ -7,11 +7,12 @@ from dataclasses import replace
 from deepcite.errors import DeepciteError
 from deepcite.runs.clock import now
 from deepcite.runs.directory import Run
+from deepcite.sources.computed import keep_computed
 from deepcite.sources.editing import Editor
 from deepcite.sources.ledger import read_ledger
 from deepcite.sources.mirrors import Mirrors
 from deepcite.sources.model import Document, Kind, Origin, Source, Unreadable
-from deepcite.sources.notes import copy_note, note_path, note_state, write_note
+from deepcite.sources.notes import copy_note, note_path, note_state, read_text, write_note
 from deepcite.sources.passages import SPLITTER
 from deepcite.sources.prepared import Prepared, prepare
 from deepcite.sources.queue import refusal_of, release_mirrors, rules_of, with_item, without_text
@@ -48,7 +49,7 @@ class Store:
         if isinstance(outcome, Unreadable):
             final_url = public_url(outcome.final_url) if outcome.final_url else None
             unread = replace(source, status=outcome.status, reason=outcome.reason, final_url=final_url, fetched=now())
-            return self.editor.put(unread)
+            return self.editor.put(replace(unread, **outcome.facts))
         return self._keep(_described(source, outcome), outcome)
 
     def _why_kept(self, current: Source, source: Source, outcome: Prepared | Unreadable) -> str | None:
@@ -118,7 +119,10 @@ def store_document(
         # What the page itself gave away, such as its date, outweighs a copy that leaves it out.
         if source.status == "excluded" and refusal_of(store.rules, source):
             return source
-        return store.settle(replace(with_item(source, item), kind=kind, origin=origin, final_url=None), text)
+        source = replace(with_item(source, item), kind=kind, origin=origin, final_url=None, version=None)
+        # Nothing is looked up for text at hand, but what a failed fetch learnt of the paper still holds.
+        unchecked = source.retraction_unchecked or bool(document.doi and not source.doi)
+        return store.settle(replace(source, abstract_only=False, retraction_unchecked=unchecked), text)
 
 
 def copy_sources(earlier_run: Run, run: Run) -> int:
@@ -133,12 +137,14 @@ def copy_sources(earlier_run: Run, run: Run) -> int:
                 continue
             source_id = present.id if present else editor.new_id()
             if note_state(earlier_run, old) != "intact":
-                if not present and old.kind in ("web", "paper"):
+                if not present and old.kind in ("web", "paper", "data"):
                     editor.put(Source(source_id, old.url, named=old.named))
                 continue
             original = new_ids.setdefault(old.mirror_of or old.id, source_id)
             source = replace(old, id=source_id, items=(), lens="canonical", copied_from=earlier_run.slug)
             source = editor.put(replace(source, mirror_of=None if original == source_id else original))
             copy_note(earlier_run, old, run, source)
+            if source.kind == "computed":
+                keep_computed(run, source, read_text(run, source) or "")
             copied += 1
     return copied

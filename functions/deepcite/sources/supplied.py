@@ -1,7 +1,6 @@
 """Text for a URL that came some other way: a person's saved copy, or a model's account of the page."""
 
 import re
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,16 +9,17 @@ from deepcite.files import read_text
 from deepcite.intent.periods import parse_period
 from deepcite.runs.directory import Run
 from deepcite.sources.local import read_files
-from deepcite.sources.model import MAX_SOURCE_BYTES, Document, Source, Unreadable, too_large
+from deepcite.sources.model import Document, Source, Unreadable
+from deepcite.sources.papers.identifiers import as_url
 from deepcite.sources.queue import url_problem
-from deepcite.sources.roots import Roots, real_path
+from deepcite.sources.roots import Roots, scratch_file
 from deepcite.sources.store import store_document
 
 _DATE = re.compile(r"[0-9]{4}(?:-[0-9]{2}){0,2}")
 
 
 def add_saved_copy(run: Run, path: Path, url: str, *, item: str | None = None) -> Source:
-    _check(run, url)
+    url = _checked_url(run, url)
     (outcome,) = read_files([Roots.of(run).checked(path)])
     if isinstance(outcome, Unreadable):
         raise DeepciteError(f"{path} was not stored: {outcome.reason}")
@@ -36,22 +36,18 @@ def write_second_hand(
     lens: str = "canonical",
     item: str | None = None,
 ) -> Source:
-    _check(run, url)
-    path = real_path(body_file)
-    # Otherwise this would be a way around the limits on what `sources add` may read.
-    if not path.is_relative_to(real_path(tempfile.gettempdir())):
-        Roots.of(run).checked(body_file)
-    if path.is_file() and path.stat().st_size > MAX_SOURCE_BYTES:
-        raise DeepciteError(f"{body_file} is {too_large().reason}")
-    document = _described(read_text(body_file))
+    url = _checked_url(run, url)
+    document = _described(read_text(scratch_file(run, body_file)))
     document = replace(document, title=title or document.title, published=_date(published) or document.published)
     return store_document(run, url, document, kind="web", origin="second-hand", lens=lens, item=item)
 
 
-def _check(run: Run, url: str) -> None:
+def _checked_url(run: Run, given: str) -> str:
     run.refuse_if_shipped()
+    url = as_url(given)
     if problem := url_problem(url):
         raise DeepciteError(f"--url must be the page's own address: {problem}")
+    return url
 
 
 def _described(text: str) -> Document:

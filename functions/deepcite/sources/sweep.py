@@ -11,14 +11,15 @@ from dataclasses import replace
 from deepcite.runs.directory import Run
 from deepcite.sources.budget import Budget, planned_items
 from deepcite.sources.claims import Claims
+from deepcite.sources.copies.offers import was_refused
 from deepcite.sources.index import update_index
 from deepcite.sources.ledger import cap_reached, counts_toward_cap, is_first_hand
-from deepcite.sources.model import Source, Unreadable
+from deepcite.sources.model import Source, Unreadable, Via
 from deepcite.sources.progress import progress
 from deepcite.sources.queue import add_rows, url_problem
 from deepcite.sources.redaction import private_urls, public_url, request_url
 from deepcite.sources.retrieve import Arrival, Request, Retriever
-from deepcite.sources.routes import Retrieved, Route, default_route
+from deepcite.sources.retrieved import Retrieved
 from deepcite.sources.store import Store
 from deepcite.text.urls import canonical_url
 
@@ -32,13 +33,13 @@ def fetch(
     lens: str = "canonical",
     item: str | None = None,
     named: bool = False,
-    route: Route = default_route,
+    via: Via | None = None,
 ) -> list[tuple[str, Source]]:
     """Fetch these URLs, or with none the queue (with `item`, only its part). Returns each URL with its outcome."""
     given = list(urls)
-    sweep = _Sweep(run, item, draining=not given)
+    sweep = _Sweep(run, item, via, draining=not given)
     ids = sweep.ask_for(given, lens, named) if given else []
-    sweep.finish(route)
+    sweep.finish()
     update_index(run, sweep.rows)
     if given:
         return list(zip(given, sweep.outcomes(ids), strict=True))
@@ -46,8 +47,8 @@ def fetch(
 
 
 class _Sweep:
-    def __init__(self, run: Run, item: str | None, *, draining: bool) -> None:
-        self._run, self._item, self._draining = run, item, draining
+    def __init__(self, run: Run, item: str | None, via: Via | None, *, draining: bool) -> None:
+        self._run, self._item, self._via, self._draining = run, item, via, draining
         self._store = Store(run)
         self._claims = Claims(run)
         self._planned = list(planned_items(run))
@@ -68,6 +69,8 @@ class _Sweep:
                 unread = source.status in ("failed", "blocked") or (source.second_hand and replaceable)
                 if source.id in busy or url_problem(source.url) or not (unread or source.status == "queued"):
                     continue
+                if self._via and was_refused(source):
+                    continue
                 if unread:
                     self._again.add(source.id)
                 # Whoever fetches a page pays for it, whichever item or lens first listed it.
@@ -76,8 +79,8 @@ class _Sweep:
         self.wanted = {source.id for source in sources}
         return [source.id for source in sources]
 
-    def finish(self, route: Route) -> None:
-        retriever = Retriever(self._run, lambda url: self._store.rules.refusal(url), route)
+    def finish(self) -> None:
+        retriever = Retriever(self._run, lambda url: self._store.rules.refusal(url))
         with closing(self._claims), closing(retriever), progress("Fetching") as advance:
             arrivals: list[Arrival] = []
             done = 0
@@ -106,7 +109,7 @@ class _Sweep:
             # Their failures would leave room, and their death would leave their pages to us.
             others_matter = bool(others and (others & self.wanted or self._admitted(self._mine, skipping=others)))
             private = private_urls(self._run) if claimed else {}
-        return [Request(source.id, request_url(source, private), source.named) for source in claimed], others_matter
+        return [Request(row.id, request_url(row, private), row.named, self._via) for row in claimed], others_matter
 
     def _admitted(self, busy: set[str], skipping: Iterable[str] = ()) -> list[Source]:
         rows = self.rows.values()
@@ -132,7 +135,7 @@ class _Sweep:
         if source.status == "excluded" or is_first_hand(source):
             return  # Settled some other way while it was in flight.
         if isinstance(outcome, Unreadable):
-            settled = self._store.settle(source, outcome)
+            settled = self._store.settle(source, _copy_failure(source, outcome, self._via) if self._via else outcome)
         else:
             settled = self._store.settle(_as_retrieved(source, outcome), outcome.text)
         if settled != self.rows[source.id]:
@@ -157,14 +160,23 @@ class _Sweep:
         return [explained(self.rows[source_id]) for source_id in ids]
 
 
+def _copy_failure(source: Source, failure: Unreadable, via: Via) -> Unreadable:
+    """A page that has no copy is still blocked, and the other ways to it are still open."""
+    if source.status != "blocked" or failure.status == "excluded":
+        return failure
+    own_reason = (source.reason or "").partition(" (via ")[0]
+    return Unreadable("blocked", f"{own_reason} (via {via}: {failure.reason})", facts=failure.facts)
+
+
 def _as_retrieved(source: Source, page: Retrieved) -> Source:
     final_url = public_url(page.final_url)
     return replace(
         source,
-        final_url=None if canonical_url(final_url) == canonical_url(source.url) else final_url,
+        final_url=final_url if page.kind == "paper" or canonical_url(final_url) != canonical_url(source.url) else None,
         kind=page.kind,
         origin=page.origin,
         version=page.version,
         abstract_only=page.abstract_only,
         retracted=page.retracted,
+        retraction_unchecked=page.retraction_unchecked,
     )

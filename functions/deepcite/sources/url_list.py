@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from deepcite.sources.papers.identifiers import identify
 from deepcite.text import lenient_json
 from deepcite.text.identifiers import find_urls
 
 _ONE_ADDRESS = re.compile(r"(?:[a-z][a-z0-9+.-]*:\S|[\w-]+(?:\.[\w-]+)+(?:/|$))\S*", re.IGNORECASE)
+_BULLET = re.compile(r"^(?:[-*+•]|\d+[.)])\s+")
 _NEXT_CELL = re.compile(r"[,;](?=https?://)|[,;]$")
 _HEADER_CELL = re.compile(r"(?:^|[,;\t])\"?(?:url|link|address)s?\"?(?:[,;\t]|$)", re.IGNORECASE)
 
@@ -25,6 +27,8 @@ def parse_url_list(text: str) -> list[str]:
 
 
 def _urls_of(line: str) -> list[str]:
+    if identify(entry := _BULLET.sub("", line)) and not _NEXT_CELL.search(entry):
+        return [entry]
     if _ONE_ADDRESS.fullmatch(line) and not _NEXT_CELL.search(line):
         return [line]
     return find_urls(_NEXT_CELL.sub(" ", line))
@@ -34,7 +38,7 @@ def _cells(lines: list[str]) -> list[str]:
     rows = csv.reader(lines[1:], delimiter=max(",;\t", key=lines[0].count))
     if not any(delimiter in lines[0] for delimiter in ",;\t"):
         return lines[1:]
-    return [cell.strip() for row in rows for cell in row if "://" in cell]
+    return [cell.strip() for row in rows for cell in row if "://" in cell or identify(cell)]
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -22,7 +22,7 @@ def ask_about(runs: Iterable[Shipped]) -> Answers:
     for shipped in runs:
         for source_id, doi in _watched(shipped).items():
             source = shipped.sources[source_id]
-            seen_at[doi] += [] if source.kind == "local" else [source.url]
+            seen_at[doi] += [source.url, source.final_site_url or source.url] if source.kind == "web" else []
     lookups = quick_lookups()
     return {doi: is_retracted(doi, seen_at=urls, lookups=lookups) for doi, urls in seen_at.items()}
 

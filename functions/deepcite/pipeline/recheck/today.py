@@ -40,15 +40,15 @@ def todays_texts(cited: Iterable[Cited]) -> Iterator[tuple[Run, Source, Today | 
     for run, source in cited:
         if source.second_hand:
             yield run, source, Unreadable("failed", "second-hand text has no original to compare with")
-        elif source.kind in ("computed", "data"):
-            yield run, source, Unreadable("failed", f"a {source.kind} source is not a page that can be read again")
+        elif source.kind == "computed":
+            yield run, source, Unreadable("failed", "a computed source is not a page that can be read again")
         elif source.kind == "local":
             yield run, source, _local(run, source)
         else:
             by_url[_address(run, source)].append((run, source))
     named = {url for url, citing in by_url.items() if any(source.named for _, source in citing)}
     with progress("Fetching again") as advance:
-        for done, (url, outcome) in enumerate(retrieve(by_url, named=named), 1):
+        for done, (url, outcome) in enumerate(retrieve(by_url, named=named, exact=True), 1):
             for run, source in by_url[url]:
                 yield run, source, outcome if isinstance(outcome, Unreadable) else _fetched(url, source, outcome)
             advance(done, len(by_url))

@@ -2,8 +2,6 @@
 
 import re
 
-from lxml import etree
-
 from deepcite.sources.extract.facts import iso_date
 from deepcite.sources.papers.identifiers import PaperId, identify
 from deepcite.sources.papers.record import Location, Record, authors, identifier, plain
@@ -24,6 +22,8 @@ def path(paper: PaperId) -> str | None:
 
 
 def parse(response: Response) -> Record | None:
+    from lxml import etree
+
     try:
         feed = etree.fromstring(response.body, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError:

@@ -1,17 +1,18 @@
 """Europe PMC: PubMed's records, and open articles as JATS."""
 
+from typing import Any
 from urllib.parse import quote
 
 from deepcite.sources.extract.facts import iso_date
-from deepcite.sources.papers.identifiers import PaperId
+from deepcite.sources.papers.identifiers import PaperId, Scheme
 from deepcite.sources.papers.record import Record, at, authors, identifier, list_at, plain
 from deepcite.sources.services.model import Rate, Response, Service, ServiceError
 
 SERVICE = Service("europepmc", "https://www.ebi.ac.uk", rate=Rate(5, 1))
 REST = "/europepmc/webservices/rest/"
-_SEARCH = f"{REST}search?format=json&resultType=core&pageSize=1&query="
+_SEARCH = f"{REST}search?format=json&resultType=core&query="
 PATHS = (_SEARCH,)
-_QUERIES = {"doi": 'DOI:"{}"', "pmid": "EXT_ID:{} AND SRC:MED", "pmcid": "PMCID:{}"}
+_QUERIES: dict[Scheme, str] = {"doi": 'DOI:"{}"', "pmid": "EXT_ID:{} AND SRC:MED", "pmcid": "PMCID:{}"}
 
 
 def path(paper: PaperId) -> str | None:
@@ -27,9 +28,16 @@ def parse(response: Response) -> Record | None:
     reply = response.json()
     if at(reply, "hitCount") is None and at(reply, "resultList") is None:
         raise ServiceError("the reply has no list of results")
-    paper = next(iter(list_at(reply, "resultList", "result")), None)
-    if not isinstance(paper, dict):
-        return None
+    records = (_record(hit) for hit in list_at(reply, "resultList", "result") if isinstance(hit, dict))
+    # This is a search, so a hit can be another paper.
+    return next((record for record in records if response.path in _paths(record)), None)
+
+
+def _paths(record: Record) -> list[str | None]:
+    return [path(PaperId(scheme, value)) for scheme in _QUERIES if (value := getattr(record, scheme))]
+
+
+def _record(paper: dict[str, Any]) -> Record:
     version = "accepted" if paper.get("authMan") == "Y" else "published"
     return Record(
         title=plain(paper.get("title")),

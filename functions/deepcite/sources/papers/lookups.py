@@ -22,7 +22,7 @@ class Catalogue(Protocol):
     SERVICE: Service
 
     @property
-    def PATHS(self) -> tuple[str, ...]:  # noqa: N802
+    def PATHS(self) -> tuple[str, ...]:
         """How the paths that `path` gives begin."""
 
     def path(self, paper: PaperId) -> str | None:

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from deepcite.sources.model import Document
@@ -44,10 +44,7 @@ class Record:
 
 def merged(records: Sequence[Record]) -> Record:
     """Each field from the first record that has it."""
-    found = {
-        field.name: value for record in records[::-1] for field in fields(Record) if (value := vars(record)[field.name])
-    }
-    return Record(**found)
+    return Record(**{name: value for record in records[::-1] for name, value in vars(record).items() if value})
 
 
 def at(value: Any, *path: str) -> Any:

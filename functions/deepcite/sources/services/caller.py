@@ -63,9 +63,10 @@ class Caller:
         deadline = monotonic() + seconds
         sleep(self._pacer.reserve(service, self._turn_seconds or _patience(deadline)))
         try:
-            return self._with_retries(service, request, monotonic() + seconds if self._turn_seconds else deadline)
+            response = self._with_retries(service, request, monotonic() + seconds if self._turn_seconds else deadline)
         except TimeoutError:
             raise ServiceError(f"timed out after {seconds:.3g} s", transient=True, timed_out=True) from None
+        return replace(response, path=path)
 
     def _with_retries(self, service: Service, request: Request, deadline: float) -> Response:
         attempt = 1

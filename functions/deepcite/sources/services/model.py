@@ -31,12 +31,20 @@ class ServiceError(Exception):
         self.retry_after = retry_after
         self.timed_out = timed_out
 
+    @property
+    def brief(self) -> str:
+        """For a file that is committed: without the service's own words."""
+        if self.status and self.status >= 300:
+            return f"HTTP {self.status}"
+        return "timed out" if self.timed_out else "no usable reply"
+
 
 @dataclass(frozen=True)
 class Response:
     status: int
     headers: Mapping[str, str]  # names in lower case
     body: bytes
+    path: str = ""  # as the caller asked for it
 
     def json(self) -> Any:
         try:

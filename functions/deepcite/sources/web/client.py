@@ -15,7 +15,7 @@ from deepcite.sources.model import Unreadable
 from deepcite.sources.queue import url_problem
 from deepcite.sources.web.body import CutShort
 from deepcite.sources.web.deadline import Deadline
-from deepcite.sources.web.guard import Guard
+from deepcite.sources.web.guard import LOOK_UP_SECONDS, Guard
 from deepcite.sources.web.hosts import HostSlots
 from deepcite.sources.web.replies import Download, Redirect, Setback, interpret
 from deepcite.sources.web.robots import AGENT, Robots
@@ -45,14 +45,24 @@ class Web:
         self._slots = HostSlots(run.dir / ".locks" / "hosts" if run else None)
         self._robots = Robots(run.cache_dir / "robots" if run else None, self._robots_text)
 
-    def get(self, url: str, *, obey_robots: bool = True) -> Download:
-        """Raises Unreadable."""
-        page = self._follow(url, Deadline(self._seconds), obey_robots, BACK_OFF_SECONDS)
+    def get(self, url: str, *, obey_robots: bool = True, trusted: str | None = None) -> Download:
+        """Raises Unreadable. Addresses that begin with `trusted` are a service's, and meet only the limits."""
+        page = self._follow(url, Deadline(self._seconds), obey_robots, BACK_OFF_SECONDS, trusted)
         asked, final = httpx.URL(url.strip()), httpx.URL(page.url)
         went_home = final.host == asked.host and final.raw_path == b"/"
         if went_home and not _HOME_PATH.fullmatch(asked.path):
             raise Unreadable("failed", "soft 404: redirected to the site's home page")
         return page
+
+    def admit(self, url: str, *, obey_robots: bool) -> None:
+        """The checks of `get`, for a page that another service will ask for. Raises Unreadable."""
+        deadline = Deadline(self._seconds)
+        try:
+            host = self._admitted(url.strip(), deadline, False, redirected=False).raw_host.decode()
+            self._guard.check_for_proxy(host, LOOK_UP_SECONDS)
+            self._admitted(url.strip(), deadline, obey_robots, redirected=False)
+        except (httpx.InvalidURL, ValueError):
+            raise Unreadable("failed", "not a valid URL") from None
 
     def _robots_text(self, url: str) -> str | None:
         try:
@@ -60,12 +70,20 @@ class Web:
         except Unreadable as unreadable:
             return "" if unreadable.reason.startswith("HTTP ") else None
 
-    def _follow(self, url: str, deadline: Deadline, obey_robots: bool, waits: tuple[float, ...]) -> Download:
-        transport = Transport(self._guard, deadline, self._proxies)
+    def _follow(
+        self, url: str, deadline: Deadline, obey_robots: bool, waits: tuple[float, ...], trusted: str | None = None
+    ) -> Download:
+        def is_trusted(address: str) -> bool:
+            return trusted is not None and str(httpx.URL(address)).startswith(str(httpx.URL(trusted)))
+
+        transport = Transport(self._guard, deadline, self._proxies, is_trusted)
         with httpx.Client(transport=transport, headers=HEADERS, trust_env=False) as client:
             try:
                 for hop in range(MAX_REDIRECTS + 1):
-                    target = self._admitted(url.strip(), deadline, obey_robots, redirected=hop > 0)
+                    if is_trusted(url):
+                        target = httpx.URL(url)
+                    else:
+                        target = self._admitted(url.strip(), deadline, obey_robots, redirected=hop > 0)
                     reply = self._with_retries(client, target, deadline, waits)
                     if isinstance(reply, Download):
                         return reply

@@ -57,9 +57,12 @@ class Guard:
                     raise DeepciteError(f"{ALLOW_HOSTS} holds {entry!r}, which is no host or CIDR range") from None
                 self._names.add(host_of(entry if "://" in entry else f"//{entry}"))
 
+    def lists(self, host: str) -> bool:
+        return host.lower().rstrip(".") in self._names
+
     def permits(self, host: str, address: Address) -> bool:
         listed = any(form in network for network in self._networks for form in (address, _unwrapped(address)))
-        return listed or is_public(address) or host.lower().rstrip(".") in self._names
+        return listed or is_public(address) or self.lists(host)
 
     def addresses(self, host: str, seconds: float) -> list[Address]:
         """Resolve once. The caller connects to these very addresses, so a second answer can't change anything."""
@@ -80,11 +83,11 @@ class Guard:
 
 
 def is_private_host(host: str) -> bool:
-    """Whatever the user has allowed. A name that doesn't resolve is judged by its form."""
+    """Allowed or not. A name that resolves only at a proxy is private if the user had to allow it."""
     try:
         return _is_local_name(host) or not all(map(is_public, _resolve(host, LOOK_UP_SECONDS)))
     except Unreadable:
-        return False
+        return Guard().lists(host)
 
 
 def _is_local_name(name: str) -> bool:

@@ -1,7 +1,7 @@
 """An httpx transport whose sockets obey the address guard and the deadline."""
 
 import ssl
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
 from urllib.request import proxy_bypass
@@ -18,24 +18,31 @@ SECONDS_PER_ADDRESS = 4.0
 
 
 class Transport(httpx.BaseTransport):
-    """Serves one URL with its redirects, each directly or through the environment's proxy."""
+    """Serves one URL with its redirects, each directly or through the environment's proxy.
 
-    def __init__(self, guard: Guard, deadline: Deadline, proxies: Mapping[str, str]) -> None:
-        self._guard, self._deadline, self._proxies = guard, deadline, proxies
-        self._routes: dict[tuple[str, str | None], _Route] = {}
+    `trusted` tells the addresses that the user chose for a service, which the guard leaves alone.
+    """
+
+    def __init__(
+        self, guard: Guard, deadline: Deadline, proxies: Mapping[str, str], trusted: Callable[[str], bool]
+    ) -> None:
+        self._guard, self._deadline, self._proxies, self._trusted = guard, deadline, proxies, trusted
+        self._routes: dict[tuple[str, str | None, bool], _Route] = {}
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
         proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
         if proxy and proxy_bypass(url.netloc.decode()):
             proxy = None
-        if proxy:
+        guarded = not self._trusted(str(url))
+        if proxy and guarded:
             self._guard.check_for_proxy(url.raw_host.decode(), min(self._deadline.left(), SECONDS_PER_ADDRESS))
-        if (url.scheme, proxy) not in self._routes:
+        way = (url.scheme, proxy, guarded)
+        if way not in self._routes:
             # The proxy is the user's own choice, and usually has a private address.
-            sockets = _Sockets(None if proxy else self._guard, self._deadline)
-            self._routes[url.scheme, proxy] = _Route(sockets, url.scheme, proxy)
-        return self._routes[url.scheme, proxy].handle_request(request)
+            sockets = _Sockets(self._guard if guarded and not proxy else None, self._deadline)
+            self._routes[way] = _Route(sockets, url.scheme, proxy)
+        return self._routes[way].handle_request(request)
 
     def close(self) -> None:
         for route in self._routes.values():

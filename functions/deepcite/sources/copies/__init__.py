@@ -1,0 +1,1 @@
+"""A blocked page as another service has it: the Wayback Machine, or Jina Reader."""
