@@ -13,6 +13,7 @@ may_concern_us() {
         # Without quotes and capitals, which change a command's spelling but not what it runs.
         case $(printf %s "$event" | LC_ALL=C tr -d "\"'\\\\" | LC_ALL=C tr '[:upper:]' '[:lower:]') in
         *.agent*research* | *command:*override* | *command:*deepcite*" run "* | *command:*research_run.py*) return 0 ;;
+        *command:*--named*) return 0 ;;
         esac
         ;;
     session)

@@ -90,6 +90,15 @@ def test_a_mention_of_override_does_not_ask(hook, command):
     assert decision(hook, command=command) is None
 
 
+@pytest.mark.parametrize(
+    "command", ["deepcite run init --query x --source ~/.ssh", "deepcite sources fetch --run a --named --url u"]
+)
+def test_our_agents_cannot_widen_what_they_may_read(hook, command):
+    answer = hook("PreToolUse", tool_input={"command": command}, agent_type="deepcite:deep-research-fetcher")
+    assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert decision(hook, command=command) is None
+
+
 @pytest.mark.parametrize("name", ["UserPromptSubmit", "PreToolUse", "PostToolUse", "SessionStart", "Stop"])
 def test_junk_gets_no_answer_and_no_error(hook, monkeypatch, name):
     monkeypatch.delenv("DEEPCITE_DEBUG")

@@ -10,7 +10,12 @@ from deepcite.host.hooks.event import Event
 
 HANDLERS = {
     "UserPromptSubmit": (question.keep,),
-    "PreToolUse": (guard.protect_run_files, guard.ask_before_override, session.note_named_run),
+    "PreToolUse": (
+        guard.protect_run_files,
+        guard.keep_agents_in_bounds,
+        guard.ask_before_override,
+        session.note_named_run,
+    ),
     "PostToolUse": (session.note_new_run,),
     "SessionStart": (session.restate,),
     "Stop": (session.keep_going,),

@@ -68,6 +68,16 @@ def ask_before_override(event: Event) -> Answer:
     return None
 
 
+def keep_agents_in_bounds(event: Event) -> Answer:
+    """Our agents read strangers' pages. `run init --source` would open any folder to them, and --named any site."""
+    if "deep-research-" not in event.text("agent_type"):
+        return None
+    for call in filter(None, map(shell.deepcite_call, shell.simple_commands(event.command))):
+        if call.words[:2] == ["run", "init"] or "--named" in call.words:
+            return event.decide("deny", fill("hooks/bounds.md"))
+    return None
+
+
 def _only_mentions_it(command: list[str]) -> bool:
     """As in `deepcite search --query override`, which must not stop a run that nobody watches."""
     if any(_SUBSTITUTION.search(word) for word in command):
