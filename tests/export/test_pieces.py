@@ -72,6 +72,12 @@ def test_text_nested_too_deeply_to_parse_is_still_shown():
     assert "the last words" in mark_passage("> " * 200 + "the last words", {}).html
 
 
+@pytest.mark.parametrize("foreign", [False, True])
+def test_bold_may_end_between_cjk_characters(foreign):
+    page = tree(render_body("**速度。**清理很慢，即**“节流”**所致。2 ** 3 ** 4", [], foreign=foreign).html)
+    assert texts(page, "strong") == ["速度。", "“节流”"]
+
+
 def test_a_report_cannot_forge_an_insert():
     body = render_body("⟦\ufdd00⟧ and ⟦\ufdd07⟧ X", [Insert(14, 15, Markup("<i>real</i>"))], foreign=False)
     assert body.html.count("<i>real</i>") == 1

@@ -11,6 +11,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from deepcite.export.emphasis import cjk_emphasis
 from deepcite.export.markup import parse, pieces
 from deepcite.gate.audit.reading.syntax import audit_parser
 from deepcite.report.blocks import markdown_parser
@@ -43,9 +44,10 @@ class Body:
 
 
 @cache
-def _own_parser() -> MarkdownIt:
-    # As in the gate, so that the page shows all the text that was checked.
-    return markdown_parser().disable("reference")
+def _parser(*, foreign: bool) -> MarkdownIt:
+    """The rules of the audit or of the gate, so that the page shows all the text that was checked."""
+    parser = audit_parser.__wrapped__() if foreign else markdown_parser().disable("reference")
+    return parser.use(cjk_emphasis)
 
 
 def without_front_matter(markdown: str) -> str:
@@ -57,13 +59,13 @@ def without_front_matter(markdown: str) -> str:
 
 
 def render_line(markdown: str) -> Markup:
-    return _html(_own_parser().parseInline(markdown.replace(_RESERVED, "")), ())
+    return _html(_parser(foreign=False).parseInline(markdown.replace(_RESERVED, "")), ())
 
 
 def render_body(markdown: str, inserts: Iterable[Insert], *, foreign: bool) -> Body:
     """A `foreign` report was not written as a draft, so it is read as an audit reads it."""
     ordered = sorted(inserts, key=lambda insert: (insert.start, insert.end))
-    tokens = parse("".join(_with_slots(markdown, ordered)), audit_parser() if foreign else _own_parser())
+    tokens = parse("".join(_with_slots(markdown, ordered)), _parser(foreign=foreign))
     title: list[Token] = []
     if tokens and tokens[0].tag == "h1":
         title, tokens = tokens[1:2], tokens[3:]

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from mdit_py_plugins.deflist import deflist_plugin
 
+from deepcite.export.emphasis import cjk_emphasis
 from deepcite.export.markup import Piece, parse, pieces
 from deepcite.report.blocks import markdown_parser
 from deepcite.text.figures.compare import givers
@@ -30,7 +31,7 @@ class MarkedPassage:
 @cache
 def _parser() -> MarkdownIt:
     # Both rules would hide or change characters that the source really has.
-    return markdown_parser().use(deflist_plugin).disable(["reference", "entity"])
+    return markdown_parser().use(deflist_plugin).use(cjk_emphasis).disable(["reference", "entity"])
 
 
 def mark_passage(markdown: str, claims: Mapping[str, str]) -> MarkedPassage:
