@@ -95,7 +95,7 @@ def test_a_mention_of_override_does_not_ask(hook, command):
 )
 def test_our_agents_cannot_widen_what_they_may_read(hook, command):
     answer = hook("PreToolUse", tool_input={"command": command}, agent_type="deepcite:deep-research-fetcher")
-    assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert answer["permissionDecision"] == "deny"
     assert decision(hook, command=command) is None
 
 
