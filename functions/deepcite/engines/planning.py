@@ -72,7 +72,7 @@ def _fitted(parts: list[str], intent: Intent, most: int) -> list[str]:
 
 def leans_on_question(item: str) -> bool:
     """Whether the item leaves its subject out, as in "how do I enable it?"."""
-    return bool(cue("question", "pronoun").search(item)) or len(set(content_words(item))) <= 2
+    return bool(cue("question", "pronoun").search(item))
 
 
 def _queries(item: str, first: str, intent: Intent) -> Iterator[tuple[str, str]]:

@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import pairwise
 
 from deepcite.engines.wording import cue, table
-from deepcite.text.words import content_words, fold, is_unspaced, stem
+from deepcite.text.words import content_words, fold, is_unspaced, stem, token_words, tokens
 
 FRAMING_WEIGHT = 0.25
 RELATED_CREDIT = 0.75  # for "rider" where the question has "ride"
@@ -50,6 +50,11 @@ class Asked:
     pairs: frozenset[tuple[str, str]]
     wants: tuple[str, ...]  # kinds of answer
     unknown: tuple[str, ...]  # names that no source has
+    own: frozenset[str] = frozenset()  # if the subject is borrowed, the words that are not
+
+    @property
+    def all_words(self) -> list[str]:
+        return [*self.weights, *self.subject]
 
 
 def read_asked(text: str, question: str, corpus: Corpus) -> Asked:
@@ -61,14 +66,28 @@ def read_asked(text: str, question: str, corpus: Corpus) -> Asked:
         text,
         {word: weight / total for word, weight in weights.items()},
         {word: weight / max(total, sum(subject.values())) for word, weight in subject.items()},
-        frozenset(pairwise(words)),
+        word_pairs(text),
         tuple(kind for kind in table("cues")["wants"] if cue("wants", kind).search(text)),
         tuple(name for name in _names(text) if not any(map(corpus.count, content_words(name)))),
     )
 
 
+def with_subject(asked: Asked, earlier: Asked, own_share: float) -> Asked:
+    """For an item that leaves its subject to an earlier one, as "how do I enable it?" does."""
+    weights = {word: (1 - own_share) * weight for word, weight in earlier.weights.items()}
+    weights |= {word: own_share * weight + weights.get(word, 0) for word, weight in asked.weights.items()}
+    text, unknown = f"{asked.text} {earlier.text}", asked.unknown + earlier.unknown
+    return replace(asked, text=text, weights=weights, subject={}, unknown=unknown, own=frozenset(asked.weights))
+
+
 def question_words(text: str) -> list[str]:
     return content_words(cue("question", "particles").sub(" ", text))
+
+
+def word_pairs(text: str) -> frozenset[tuple[str, str]]:
+    """Neighbouring words. A negation counts as one here: "without locking" is not "locking"."""
+    negations = table("cues")["words"]["negations"].split()
+    return frozenset(pairwise(word for t in tokens(text) for word in (("not",) if t in negations else token_words(t))))
 
 
 def _weight(word: str, corpus: Corpus) -> float:

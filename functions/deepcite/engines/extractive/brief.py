@@ -14,6 +14,7 @@ from deepcite.runs.topics import Topic
 from deepcite.text.fence import printable
 
 SUMMARY_EXTRACTS = 2
+MAX_UNKNOWN_WORDS = 6
 _CODE = re.compile(r"(`[^`]+`)")
 _LIKE_A_CITATION = re.compile(
     r"(?<![A-Za-z0-9_\]`])(\[[~^]?\d[\d,:：;~ –-]{0,24}\]|\[~?\d+:[^\]\s`]{0,12}\]|【[\d:：]+】)(?!`)"
@@ -104,6 +105,8 @@ class Brief:
         bullets = [_bullet(extract) for extract in (*self._bests()[len(answer) :], *self._runners_up())]
         if unanswered := [self._name(item).rstrip(".?。？") for item, found in self.selection.items if not found]:
             bullets.append(Line(f"- {say('partly_open', items=shorten('; '.join(unanswered), 250))}"))
+        elif unknown := [word for word in self.selection.unknown_words if word.isalpha()][:MAX_UNKNOWN_WORDS]:
+            bullets.append(Line(f"- {say('unknown_words', words=shorten(', '.join(unknown), 150))}"))
         return [
             Line(f"**{self.wording.labels.lead('answer')}:** {' '.join(map(_cited, answer))}", answer),
             Line(""),

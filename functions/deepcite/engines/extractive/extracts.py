@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby, takewhile
@@ -9,6 +10,7 @@ from itertools import groupby, takewhile
 from markdown_it import MarkdownIt
 
 from deepcite.engines.wording import cue
+from deepcite.errors import DeepciteError
 from deepcite.report.blocks import Block, markdown_parser, parse_blocks
 from deepcite.report.spans import plain_text
 from deepcite.sources.model import Passage
@@ -20,6 +22,8 @@ MAX_TERM_CHARS = 110
 MAX_CODE_CHARS = 180
 MIN_WORDS = 3
 _DEFINES = "\n: "  # how the extraction writes a definition list
+_ASKS = ("?", "？")
+_NUMBER = re.compile(r"\d{1,3}[.)]$")
 _ENDS = re.compile(r"[.!?。！？][\"'”’)）」]*$")
 _CLOSING_MARKS = re.compile(r"(?<=[.!?。！？])(?:\[\^?\d{1,3}\])+$")
 
@@ -33,6 +37,8 @@ class Extract:
     sentences: int = 1
     opens_block: bool = False
     sequel: str = ""  # the next sentence, if it completes the thought
+    following: str = ""  # the next sentence, if there is room for it
+    lead_in: str = ""  # the sentence that announces its list, or the question that it follows
 
     @property
     def text(self) -> str:
@@ -58,11 +64,16 @@ def _parser() -> MarkdownIt:
     return markdown_parser()
 
 
-def extracts_of(passage: Passage) -> Iterator[Extract]:
+def extracts_of(passage: Passage, lead_in: str = "") -> Iterator[Extract]:
+    """`lead_in` is that of a list which began in an earlier passage."""
     blocks = parse_blocks(passage.text, _parser())
     for index, block in enumerate(blocks):
         if block.kind in ("paragraph", "bullet"):
-            yield from _of_prose(passage, block, blocks[index + 1 :])
+            applies = block.kind == "bullet" or (lead_in.endswith(_ASKS) and index > 0)
+            for extract in _of_prose(passage, block, blocks[index + 1 :]):
+                yield replace(extract, lead_in=lead_in) if applies and extract.opens_block else extract
+        if block.kind == "heading" or (block.kind == "paragraph" and not block.level):
+            lead_in = _lead_in(plain_text(block.children))
     yield from _rows(passage, [block for block in blocks if block.cell])
 
 
@@ -70,6 +81,19 @@ def last_term(passage: Passage) -> str:
     """The last term that the passage defines. What follows it is often still about it."""
     before, found, _ = passage.text.rpartition(_DEFINES)
     return before.rpartition("\n\n")[2][:MAX_TERM_CHARS] if found else ""
+
+
+def _lead_in(text: str) -> str:
+    return split_sentences(text)[-1] if text.endswith((":", "：", *_ASKS)) else ""
+
+
+def last_lead_in(passages: Sequence[Passage]) -> str:
+    """The lead-in of a list that is still going on at the end of these passages."""
+    for passage in reversed(passages):
+        with suppress(DeepciteError):
+            if outer := [block for block in parse_blocks(passage.text, _parser()) if not block.level]:
+                return _lead_in(plain_text(outer[-1].children))
+    return ""
 
 
 def _plain(markdown: str) -> str:
@@ -80,7 +104,7 @@ def _of_prose(passage: Passage, block: Block, following: Sequence[Block]) -> Ite
     term, defines, rest = block.content.partition(_DEFINES)
     text = _plain(rest) if defines else plain_text(block.children)
     term = _short_term(_plain(term.rpartition("\n")[2])) if defines else ""
-    sentences = [_CLOSING_MARKS.sub("", sentence) for sentence in split_sentences(text)]
+    sentences = [_CLOSING_MARKS.sub("", sentence) for sentence in split_sentences(text) if not _NUMBER.match(sentence)]
     if sentences and sentences[-1].endswith((":", "：")):
         sentences[-1] = f"{sentences[-1]} {_announced(block, following)}".strip()
     for start in range(len(sentences)):
@@ -110,11 +134,11 @@ def _announced(block: Block, following: Sequence[Block]) -> str:
 
 
 def _completed(extract: Extract, rest: Sequence[str]) -> Extract:
-    if rest and cue("sentence", "completes").match(rest[0]) and not rest[0].endswith((":", "：")):
-        longer = replace(extract, sequel=rest[0])
-        if width(longer.text) <= MAX_WIDTH * 0.85 and not cue("sentence", "points").search(rest[0]):
-            return longer
-    return extract
+    following = rest[0] if rest else ""
+    has_room = width(extract.text + following) <= MAX_WIDTH * 0.85
+    if not has_room or not _ENDS.search(following) or cue("sentence", "points").search(following):
+        return extract
+    return replace(extract, following=following, sequel=following * bool(cue("sentence", "completes").match(following)))
 
 
 def _joined(sentences: Sequence[str]) -> str:

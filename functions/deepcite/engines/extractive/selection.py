@@ -3,15 +3,27 @@
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
-from deepcite.engines.extractive.asked import Asked, Corpus, question_words, read_asked, words_of
+from deepcite.engines.extractive.asked import (
+    Asked,
+    Corpus,
+    alike,
+    credit,
+    is_framing,
+    question_words,
+    read_asked,
+    with_subject,
+    words_of,
+)
 from deepcite.engines.extractive.extracts import Extract
-from deepcite.engines.extractive.ranking import Ranked, Ranker
+from deepcite.engines.extractive.ranking import Ranker
+from deepcite.engines.extractive.scoring import Ranked
 from deepcite.engines.planning import leans_on_question
 from deepcite.intent.model import Intent
 from deepcite.runs.directory import Run
 from deepcite.runs.topics import Topic, read_items
 from deepcite.sources.ledger import read_ledger
 from deepcite.sources.notes import read_text
+from deepcite.text.words import stem
 
 PER_ITEM = {"quick": 4, "light": 6, "deep": 9}
 WITHIN_BEST = 0.75  # of the best extract's score
@@ -24,6 +36,7 @@ class Selection:
     items: Sequence[tuple[Topic, Sequence[Extract]]]  # an open item has no extracts
     subjects: Sequence[tuple[str, Extract | None]]  # the comparison's targets and the required dimensions
     others: Sequence[Extract]  # one for each further source that the minimum asks for
+    unknown_words: Sequence[str]
 
     @property
     def answered(self) -> list[tuple[Topic, Sequence[Extract]]]:
@@ -46,7 +59,8 @@ class Selector:
         self._ranker, self._intent = Ranker(run, self._sources), intent
         self._topic = intent.research_query or run.question
         self._limit = PER_ITEM["quick" if intent.report_type == "brief" else run.settings.tier]
-        self._items = [(item, self._for_item(item)) for item in read_items(run)]
+        items = read_items(run)
+        self._items = [(item, self._for_item(item, items[0].text)) for item in items]
         self._subjects = [
             (name, self._for_subject(name)) for name in (*intent.comparison_targets, *intent.required_dimensions)
         ]
@@ -55,23 +69,28 @@ class Selector:
     def unknown_words(self) -> list[str]:
         """The question's words that are in no source."""
         words = [word.strip("\"'“”‘’()?!.,;:") for word in self._topic.split()]
-        return [word for word in words if words_of(word) and not any(map(self._corpus.count, words_of(word)))]
+        return list(dict.fromkeys(word for word in words if self._is_unknown(word)))
+
+    def _is_unknown(self, spelled: str) -> bool:
+        words = [word for word in words_of(spelled) if not is_framing(word)]
+        known = (*words, *(stem(other) for word in words for other in alike(word)))
+        return bool(words) and not any(map(self._corpus.count, known))
 
     def _asked(self, text: str) -> Asked:
         return read_asked(text, self._topic, self._corpus)
 
-    def _for_item(self, item: Topic) -> list[Ranked]:
+    def _for_item(self, item: Topic, first: str) -> list[Ranked]:
         asked = self._asked(item.text)
+        if (words := question_words(self._topic)) and all(map(is_framing, words)):
+            return list(self._ranker.openings())
         if not asked.weights:
             asked = self._asked(self._topic)
-        if leans_on_question(item.text):
-            asked = replace(
-                asked,
-                subject={word: 2 * weight for word, weight in asked.subject.items()},
-                unknown=self._asked(self._topic).unknown,
-            )
-        queries = [item.text, f"{item.text} {self._topic}" if asked.subject else "", item.answered_by]
-        return self._ranker.rank(asked, list(filter(None, queries)))
+        elif item.text != first and leans_on_question(item.text):
+            asked = with_subject(asked, self._asked(first), own_share=0.6)
+        queries = [asked.text, f"{item.text} {self._topic}" if asked.subject else "", item.answered_by]
+        ranked = self._ranker.rank(asked, list(filter(None, queries)))
+        best = next((each for each in ranked if each.answers), None)
+        return [replace(each, extract=_rounded_off(asked, each.extract)) if each is best else each for each in ranked]
 
     def _for_subject(self, name: str) -> list[Ranked]:
         rest = self._topic
@@ -82,7 +101,9 @@ class Selector:
             asked, wants=self._asked(rest).wants if "amount" in self._asked(rest).wants else ("definition",)
         )
         ranked = self._ranker.rank(asked, [name, f"{name} {rest}"])
-        return [each for each in ranked if each.answers and set(question_words(name)) <= words_of(each.extract.text)]
+        naming = [each for each in ranked if set(question_words(name)) <= words_of(each.extract.text)]
+        # A name is not its stem: "threading" is a module, and "thread" is not.
+        return sorted(naming, key=lambda each: name.casefold() not in each.extract.text.casefold())
 
     def choose(self, refused: Set[Extract], min_sources: int) -> Selection:
         def usable(ranked: Iterable[Ranked]) -> list[Ranked]:
@@ -103,7 +124,12 @@ class Selector:
             extracts += [] if extracts else self._stand_ins(item, usable(ranked), subjects)
         cited = [*taken, *(each for extracts in chosen for each in extracts)]
         others = self._from_other_sources(cited, refused, min_sources) if cited else []
-        return Selection([(item, each) for (item, _), each in zip(self._items, chosen, strict=True)], subjects, others)
+        return Selection(
+            [(item, each) for (item, _), each in zip(self._items, chosen, strict=True)],
+            subjects,
+            others,
+            self.unknown_words,
+        )
 
     def _stand_ins(
         self, item: Topic, ranked: Sequence[Ranked], subjects: Sequence[tuple[str, Extract | None]]
@@ -127,19 +153,29 @@ class Selector:
         return [each.extract for each in sorted(best, key=lambda each: -each.score)][: minimum - len(have)]
 
 
+def _rounded_off(asked: Asked, extract: Extract) -> Extract:
+    """A short answer goes on while the source stays on the subject. A difference or a cause takes two sentences."""
+    stays = any(credit(word, extract.following) for word in asked.weights if not is_framing(word))
+    is_terse = extract.sentences == 1 and not {"amount", "time"} & set(asked.wants)
+    goes_on = {"contrast", "reason"} & set(asked.wants) or (stays and is_terse)
+    return replace(extract, sequel=extract.following) if goes_on and extract.following else extract
+
+
 def _distinct(ranked: Sequence[Ranked], taken: Sequence[Extract], limit: int) -> list[Extract]:
     chosen: list[Extract] = []
     for each in ranked:
         if len(chosen) == limit or each.score < min(WITHIN_BEST * ranked[0].score, ranked[0].score):
             break
-        is_fit = each is ranked[0] or (each.extract.is_whole and not each.extract.dangles)
+        is_fit = each is ranked[0] or (each.has_key_word and each.extract.is_whole and not each.extract.dangles)
         if is_fit and not any(_repeats(each.extract, other) for other in (*taken, *chosen)):
             chosen.append(each.extract)
     return chosen
 
 
 def _repeats(one: Extract, other: Extract) -> bool:
-    if one.passage == other.passage and not one.is_row:
+    if one.is_row and one.passage == other.passage:
+        return one == other
+    if one.passage == other.passage:
         ours, theirs = ({each.body[:40], each.body[-40:], each.sequel[:40]} - {""} for each in (one, other))
         return any(piece in other.text for piece in ours) or any(piece in one.text for piece in theirs)
     first, second = words_of(one.text), words_of(other.text)
