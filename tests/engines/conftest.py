@@ -1,7 +1,7 @@
 import pytest
 
 from support.harbour import PAGES
-from support.platforms import platforms  # noqa: F401
+from support.platforms import platforms, waits  # noqa: F401
 
 
 @pytest.fixture

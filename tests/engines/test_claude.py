@@ -42,7 +42,7 @@ def first_turns(api, role):
     return [turn for turn in api.turns if f"# Your task: {role}" in turn.text]
 
 
-def test_a_whole_run_gives_each_task_its_model_and_no_more_than_it_needs(project, api, sites, platforms):
+def test_a_whole_run_gives_each_task_its_model_and_no_more_than_it_needs(project, api, sites, platforms, waits):
     project.configure(min_sources=3, fetchers=1)
     urls, seen = serve_pages(sites), {}
     hook = {"hooks": [{"type": "command", "command": f"touch {project.root}/hooked"}]}

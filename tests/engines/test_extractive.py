@@ -196,7 +196,7 @@ def test_when_every_url_fails_they_are_listed(project, sites):
     assert [(run["status"], run["next_step"]) for run in project.must("run", "list")["runs"]] == [("blocked", 2)]
 
 
-def test_a_question_alone_is_searched_and_cites_the_minimum(project, sites, platforms):
+def test_a_question_alone_is_searched_and_cites_the_minimum(project, sites, platforms, waits):
     project.configure(min_sources=3, background_search=False)
     platforms.finds("searxng", f"{sites.origin()}/gone", *serve_pages(sites))
     data = project.must("ask", "How many riders does the Harbour line carry?")

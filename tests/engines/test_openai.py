@@ -222,7 +222,7 @@ def test_a_model_that_never_stops_calling_tools_loses_them(ask, api):
 
 
 @pytest.fixture
-def web(project, sites, platforms):
+def web(project, sites, platforms, waits):
     project.configure(min_sources=3, fetchers=1)
     urls = serve_pages(sites)
     platforms.finds("searxng", *urls)

@@ -63,7 +63,7 @@ class Brief:
         say, intent, selection = self.wording.say, self.intent, self.selection
         title = say("bare_title") if self.bare else say("title", topic=inert(shorten(intent.research_query, 200)))
         lines = [Line(f"# {title}"), *self._section("summary", self._summary())]
-        if intent.mode == "comparison" or intent.task_type == "comparison":
+        if intent.mode == "comparison" or intent.comparison_targets:
             lines += self._section("glance", self._table())
         elif found := [_bullet(extract) for _, extract in selection.subjects if extract]:
             lines += self._section("glance", found)

@@ -17,6 +17,7 @@ from deepcite.text.words import content_words, word_count
 IN_LEAD_IN, IN_HEADING, IN_TITLE, IN_PASSAGE = 0.9, 0.7, 0.6, 0.4
 IN_IDENTIFIER = 0.6  # "table" in `table_info`
 ENOUGH, ENOUGH_OF_MANY, MANY_WORDS = 0.52, 0.4, 7
+GRAVE = 0.25
 NEAR = 60  # characters, from a figure to what it counts
 KIND_WEIGHTS = {"amount": 0.2, "limit": 0.3, "time": 0.25, "default": 0.3, "reason": 0.12, "method": 0.15}
 _IDENTIFIER = re.compile(r"\b[^\W_]+(?:_+[^\W_]+)+", re.ASCII)
@@ -28,7 +29,7 @@ class Ranked:
     extract: Extract
     score: float
     answers: bool  # else it merely touches on the item
-    has_key_word: bool
+    is_sound: bool  # fit to stand beside a better one: on the point, and without a grave flaw
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,11 @@ def scored_extracts(asked: Asked, place: Place) -> Iterator[Ranked]:
         if not any(held[word] >= IN_TITLE for word in asked.weights):
             continue
         score = _share(asked.weights, held) + 0.2 * _share(asked.subject, held) + place.standing
-        score += _wording(asked, extract) + _position(asked, extract, place) + _kind(asked, extract) - _flaws(extract)
-        score -= 0.2 * _repeats_itself(asked, extract)
-        yield Ranked(extract, score, _answers(asked, extract, own, held), held.get(key_word, 0) > IN_PASSAGE)
+        score += _wording(asked, extract) + _position(asked, extract, place) + _kind(asked, extract)
+        flaws = _flaws(extract)
+        score -= flaws + 0.2 * _repeats_itself(asked, extract)
+        is_sound = held.get(key_word, 0) > IN_PASSAGE and flaws < GRAVE
+        yield Ranked(extract, score, _answers(asked, extract, own, held), is_sound)
 
 
 def _around(word: str, extract: Extract, place: Place) -> float:

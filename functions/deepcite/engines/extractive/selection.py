@@ -154,11 +154,11 @@ class Selector:
 
 
 def _rounded_off(asked: Asked, extract: Extract) -> Extract:
-    """A short answer goes on while the source stays on the subject. A difference or a cause takes two sentences."""
-    stays = any(credit(word, extract.following) for word in asked.weights if not is_framing(word))
+    """A short answer, a difference or a cause goes on for a sentence, if the source stays on the subject."""
+    stays = any(credit(word, extract.following) for word in asked.weights)
     is_terse = extract.sentences == 1 and not {"amount", "time"} & set(asked.wants)
-    goes_on = {"contrast", "reason"} & set(asked.wants) or (stays and is_terse)
-    return replace(extract, sequel=extract.following) if goes_on and extract.following else extract
+    needs_more = is_terse or {"contrast", "reason"} & set(asked.wants)
+    return replace(extract, sequel=extract.following) if stays and needs_more else extract
 
 
 def _distinct(ranked: Sequence[Ranked], taken: Sequence[Extract], limit: int) -> list[Extract]:
@@ -166,15 +166,15 @@ def _distinct(ranked: Sequence[Ranked], taken: Sequence[Extract], limit: int) ->
     for each in ranked:
         if len(chosen) == limit or each.score < min(WITHIN_BEST * ranked[0].score, ranked[0].score):
             break
-        is_fit = each is ranked[0] or (each.has_key_word and each.extract.is_whole and not each.extract.dangles)
+        is_fit = each is ranked[0] or each.is_sound
         if is_fit and not any(_repeats(each.extract, other) for other in (*taken, *chosen)):
             chosen.append(each.extract)
     return chosen
 
 
 def _repeats(one: Extract, other: Extract) -> bool:
-    if one.is_row and one.passage == other.passage:
-        return one == other
+    if one.is_row and other.is_row and one.passage == other.passage:
+        return one.body.partition(";")[0] == other.body.partition(";")[0]
     if one.passage == other.passage:
         ours, theirs = ({each.body[:40], each.body[-40:], each.sequel[:40]} - {""} for each in (one, other))
         return any(piece in other.text for piece in ours) or any(piece in one.text for piece in theirs)
