@@ -61,8 +61,40 @@ def test_wanted_and_forbidden_urls_in_one_question(question):
 
 
 @pytest.mark.parametrize(
+    ("forbidding", "near_miss"),
+    [
+        ("Any source but {bad} is fine.", "{bad} is fine."),
+        ("Your report should not rest on {bad}.", "Don't stray from {bad}."),
+        ("Don't get your facts from the post at {bad}.", "Why don't you read {bad}?"),
+        ("Do not let {bad} influence the answer.", "Don't hesitate to cite {bad}."),
+        ("Remove {bad} from your sources.", "Remove the jargon from {bad}."),
+        ("One source is off the table: {bad}", "Is the tax in {bad} off the table?"),
+        ("The article at {bad} must stay out of the report.", "Explain how prices in {bad} stay out of the index."),
+        ("Make sure {bad} does not appear in the report.", "Why does {bad} not appear in Google?"),
+        ("I have read {bad}, so find other sources.", "Read {bad}, and find other sources."),
+        ("Write the report without reading {bad}.", "Don't write the report without reading {bad}."),
+        ("Apart from {bad}, use anything.", "Apart from {bad}, also use {good}."),
+        ("请勿以 {bad} 为依据。", "不要误读 {bad}。"),
+        ("请去掉 {bad}。", "请去掉 {bad} 中的术语。"),
+        ("{bad} 不得作为参考来源。", "不得不看 {bad}"),
+        ("请把 {bad} 排除掉。", "请翻译 {bad}，把广告去掉。"),
+        ("除了 {bad} 之外都可以。", "除了 {bad} 之外，还请参考 {good}。"),
+    ],
+)
+def test_a_ban_and_the_wish_that_looks_like_it(forbidding, near_miss):
+    assert read(f"How do tides work? {forbidding}").exclude_url == (BAD,)
+    assert BAD in read(f"How do tides work? {near_miss}").include_url
+
+
+@pytest.mark.parametrize(
     ("question", "rules"),
     [
+        ("Tides. reddit.com is off limits.", {"exclude_domains": ("reddit.com",)}),
+        ("Tides. Wikipedia is not an acceptable source.", {"exclude_domains": ("wikipedia.org",)}),
+        ("Is reddit.com banned?", {}),
+        ("Tides. Don't go beyond noaa.gov.", {"only_domains": ("noaa.gov",)}),
+        ("Tides. Use noaa.gov and nothing else.", {"only_domains": ("noaa.gov",)}),
+        ("潮汐。来源必须来自 gov.cn。", {"only_domains": ("gov.cn",)}),
         ("Tides, but don't use wikipedia.org or reddit.com.", {"exclude_domains": ("wikipedia.org", "reddit.com")}),
         ("Tides. No Wikipedia please.", {"exclude_domains": ("wikipedia.org",)}),
         ("Tides. Nothing from https://www.wiki.test/", {"exclude_domains": ("wiki.test",)}),

@@ -14,6 +14,7 @@ from deepcite.intent.vocabulary import cue, standard_name
 Subject = Literal["published", "implied", "content"]
 _DAY = timedelta(days=1)
 _CONTEXT_CHARS = 120
+_VERDICT_CHARS = 30
 
 
 @dataclass(frozen=True)
@@ -106,11 +107,11 @@ def _understood(statement: str, phrase: DatePhrase, previous: DatePhrase | None)
     if is_question and not cue("reporting").search(statement):
         return phrase
     phrase = replace(phrase, subject=subject)
-    return (
-        _opposite(phrase)
-        if cue("excluding_before_date").search(before) or cue("ruled_out").search(after[:30])
-        else phrase
-    )
+    return _opposite(phrase) if cue("excluding_before_date").search(before) or _is_ruled_out(after) else phrase
+
+
+def _is_ruled_out(after: str) -> bool:
+    return bool(cue("ruled_out").search(cue("clause_break").split(after)[0][:_VERDICT_CHARS]))
 
 
 def _subject(before: str, after: str, bare: bool) -> Subject:
@@ -120,7 +121,8 @@ def _subject(before: str, after: str, bare: bool) -> Subject:
     if cue("publication_date").search(before) or (named and cue("publication").search(named[0])):
         return "published"
     # "Cancer research since 1990" is a topic; "use only research since 1990" is a rule.
-    if named and (cue("directive_before_date").search(before) or cue("plain_sources").search(before)):
+    directed = cue("directive_before_date").search(before) or _is_ruled_out(after)
+    if named and (directed or cue("plain_sources").search(before)):
         return "published"
     return "implied" if not bare and cue("available").search(before) else "content"
 

@@ -79,6 +79,8 @@ def _continues_list(text: str, start: int, end: int) -> bool:
 
 
 def _ruling(text: str, mention: Mention, carried: Cue | None, start: int) -> Ruling:
+    if cue("ruled_out_heading").search(text[start : mention.start]):
+        return Ruling(mention, "ban", start, mention.end)
     own = _governing(text, start, mention.start)
     if own and own.name == "want" and carried and carried.stance == "ban":
         # In an entry of a banned list, "Use URL" is a wish, but "How to use X: URL" is a description.
@@ -110,7 +112,7 @@ def _governing(text: str, start: int, end: int) -> Cue | None:
         if not _reaches(found, text[found.end : end]):
             continue
         if found.name == "exception" and governing and after_ban:
-            rules_out_the_rest = re.search(r"\bany", text[governing.start : found.start], re.IGNORECASE)
+            rules_out_the_rest = cue("all_the_rest").search(text, governing.start, found.end)
             found = replace(found, stance="only" if rules_out_the_rest else "want")
         elif found.name == "want" and governing and not cue("clause_opening").search(text[governing.end : found.start]):
             continue
@@ -147,7 +149,8 @@ def _with_afterthought(ruling: Ruling, text: str, statement: tuple[int, int], fo
     start, end = statement
     mention = ruling.mention
     rest = text[mention.end : end]
-    if cue("ruled_in").match(rest):
+    # In "anything but X is fine", what is fine is the rest.
+    if cue("ruled_in").match(rest) and not cue("exception").match(text, ruling.start):
         return replace(ruling, stance="want")
     if ruling.stance in (None, "want") and (only := cue("only_after").match(rest)):
         return replace(ruling, stance="only", end=mention.end + only.end())
