@@ -8,6 +8,7 @@ from support.extraction import PROSE, markdown, page
 from support.project import shared_data
 
 ARTICLE = f"<h1>Harbour line</h1><p>{PROSE}</p><p>Fares stayed flat.</p>"
+PARAGRAPH = f"<p>{PROSE} {PROSE} {PROSE}</p>"
 STORED = f"# Harbour line\n\n{PROSE}\n\nFares stayed flat."
 
 
@@ -55,6 +56,50 @@ def test_replies_stay_in_a_thread_but_not_under_an_article(paragraphs, kept):
     assert ("I ride it daily" in markdown(f"<h1>Line</h1>{f'<p>{PROSE}</p>' * paragraphs}{replies}")) == kept
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<script type="application/ld+json">{"@type":"DiscussionForumPosting"}</script>',
+        '<meta name="description" content="I ride it daily, and it has never once been more than a minute…">',
+    ],
+)
+def test_replies_to_a_long_post_stay_if_the_page_says_they_are_its_content(head):
+    replies = '<div class="comment">I ride it daily, and it has never once been more than a minute late.</div>' * 3
+    assert "I ride it daily" in extract(page(f"<h1>Line</h1>{f'<p>{PROSE}</p>' * 40}{replies}", head)).text
+
+
+@pytest.mark.parametrize("name", ["consent-pending", "social-wrap", "sidebar-left", "modal-root"])
+def test_a_misleading_name_on_a_wrapper_loses_nothing(name):
+    assert markdown(f'<h1>Line</h1><div class="{name}">{PARAGRAPH * 3}</div>').count(PROSE) == 9
+
+
+@pytest.mark.parametrize(("inside", "kept"), [(PARAGRAPH * 2, True), (f"<p>{PROSE}</p>", False)])
+def test_a_sidebar_of_full_paragraphs_is_part_of_the_text(inside, kept):
+    assert ("Fares" in markdown(f'{PARAGRAPH * 9}<div class="sidebar"><b>Fares</b>{inside}</div>')) == kept
+
+
+@pytest.mark.parametrize(("paragraphs", "kept"), [(2, True), (30, False)])
+def test_cards_stay_in_a_listing_but_not_under_an_article(paragraphs, kept):
+    card = (
+        '<div class="promo"><a href="/{0}">Why the pier at stop {0} stayed closed for the whole of the winter</a></div>'
+    )
+    cards = "".join(card.format(number) for number in range(8))
+    assert ("stop 7" in markdown(f"<main><h1>News</h1>{PARAGRAPH * paragraphs}{cards}</main>")) == kept
+
+
+def test_the_question_stays_above_its_long_answers():
+    question = f'<div class="question"><p>Why so? {PROSE * 3}</p></div>'
+    assert "Why so?" in markdown(f'<h1>Line</h1><div>{question}<div class="answers">{PARAGRAPH * 12}</div></div>')
+
+
+@pytest.mark.parametrize(("block", "count"), [(f"<h2>Fares</h2><p>{PROSE}</p>", 1), (f"<p>Fares. {PROSE}</p>", 2)])
+def test_a_section_repeated_for_small_screens_is_stored_once(block, count):
+    assert (
+        markdown(f'<h1>Line</h1><div class="wide">{block}</div><div class="narrow">{block}</div>').count("Fares")
+        == count
+    )
+
+
 def test_a_page_served_in_noscript_is_read():
     assert markdown(f'<div id="app"></div><noscript>{f"<p>{PROSE}</p>" * 9}</noscript>').count(PROSE) == 9
 
@@ -84,7 +129,48 @@ def test_what_a_paper_states_about_itself():
     ],
 )
 def test_a_date_is_recorded_only_as_the_page_states_it(html, published):
-    assert extract(page(html + ARTICLE), name="https://a.test/2018/01/line").published == published
+    assert extract(page(html + ARTICLE), name="https://a.test/line").published == published
+
+
+@pytest.mark.parametrize(
+    ("byline", "published"),
+    [
+        ('<p>By A. Lee <time datetime="2019-05-06T10:00">Monday</time></p>', "2019-05-06"),
+        ('<div class="post-date">6 May 2019</div>', "2019-05-06"),
+        ("<p>Essay | Published: 2019.05.06</p>", "2019-05-06"),
+        ('<p><b>Updated</b> <time datetime="2019-05-06">Monday</time></p>', None),
+        ('<div class="event-date">6 May 2019</div>', None),
+        ('<p>It opened on <time datetime="2019-05-06">6 May</time>.</p>', None),
+        ('<h2>Another story</h2><div class="post-date">6 May 2019</div>', None),
+        (f'{f"<p>{PROSE}</p>" * 4}<div class="post-date">6 May 2019</div>', None),
+        ("<p>6 May 2019</p>", None),
+    ],
+)
+def test_a_date_under_the_headline_counts_only_as_a_byline(byline, published):
+    assert extract(page(f"<h1>Line</h1>{byline}<p>{PROSE}</p>")).published == published
+
+
+@pytest.mark.parametrize(
+    ("name", "published"),
+    [
+        ("https://a.test/news/2018/01/09/line", "2018-01-09"),
+        ("https://a.test/2018/01/line.html", "2018-01"),
+        ("https://a.test/2018/01/", None),
+        ("https://a.test/2018/01/page/2", None),
+        ("https://a.test/2018/19/budget", None),
+        ("https://a.test/2018/line", None),
+        ("https://a.test/go?to=/2018/01/09/line", None),
+        ("saved/2018/01/09/line.html", None),
+    ],
+)
+def test_a_dated_address_gives_the_date(name, published):
+    assert extract(page(ARTICLE), name=name).published == published
+
+
+def test_a_stated_date_outranks_the_address():
+    post = '{"@type":"WebPage","mainEntity":{"@type":"DiscussionForumPosting","datePublished":"2019-05-06"}}'
+    html = page(ARTICLE, f'<script type="application/ld+json">{post}</script>')
+    assert extract(html, name="https://a.test/2018/01/09/line").published == "2019-05-06"
 
 
 def test_a_cited_doi_is_not_the_pages_own():

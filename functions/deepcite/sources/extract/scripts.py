@@ -1,6 +1,7 @@
 """Raised and lowered text, written on one line without changing what it means."""
 
 import re
+from collections.abc import Container
 
 _SUBSCRIPT_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ORDINAL = re.compile(r"st|nd|rd|th|er|re|ère|e|ème|º|ª")
@@ -11,6 +12,7 @@ _NOTE_LABEL = re.compile(r"\d{1,3}(?:[–-]\d{1,3})?|[a-z]|\(\d{1,3}\)")
 _NOT_A_BASE = re.compile(
     r"(?:[.,;:!?%”’\"。，、）]|[^\W\d_]{4}|[\u3040-\u9fff]|\b(?!2048)(?:19|20)\d\d|\d,\d{3}|[$€£¥] ?[\d.,]+)\Z"
 )
+_MEASUREMENT = re.compile(r"(?:\d\.\d+|\d{3})\Z")  # Seldom a base, unlike 2 or 10.
 _UNIT_WORD = re.compile(r"(?:met(?:er|re)s?|miles?|inch(?:es)?|feet|foot|yards?|seconds?|米)\Z")
 _SIMPLE = re.compile(r"[-+]?\d+(?:\.\d+)?|[-+]?[^\W\d_]+|\d*[-+]")
 
@@ -20,11 +22,16 @@ def footnote(label: str) -> str:
     return "".join(f"[^{name}]" for part in labels if (name := "-".join(part.strip("[]() \n").split())))
 
 
-def superscript(text: str, before: str, after: str = "") -> str:
-    """`10^6` for a power, `[^6]` for a footnote mark, `6th` for an ordinal; told apart by what stands `before`."""
+def superscript(text: str, before: str, after: str = "", notes: Container[str] = ()) -> str:
+    """`10^6` for a power, `[^6]` for a footnote mark, `6th` for an ordinal; told apart by what stands `before`.
+
+    `notes` has the labels of the notes that the document is known to have.
+    """
     text = text.replace("−", "-")
     if not text or _TRADE_MARK.fullmatch(text) or (before[-1:].isdigit() and _ORDINAL.fullmatch(text)):
         return text
+    if _MEASUREMENT.search(before) and (text == "1" or text in notes):
+        return footnote(text)
     squared_unit = text in ("2", "3") and _UNIT_WORD.search(before)
     if _NOTE_SIGN.fullmatch(text) or (_NOTE_LABEL.fullmatch(text) and _NOT_A_BASE.search(before) and not squared_unit):
         return footnote(text)

@@ -5,10 +5,12 @@ lists of links inside it are dropped. Each step leans towards keeping text: clut
 """
 
 from deepcite.sources.extract.characters import printable
-from deepcite.sources.extract.html.furniture import drop_furniture, drop_labelled
-from deepcite.sources.extract.html.tags import BLOCKS, HEADINGS
+from deepcite.sources.extract.html.furniture import drop_furniture
+from deepcite.sources.extract.html.landmarks import landmarks
+from deepcite.sources.extract.html.tags import HEADINGS
+from deepcite.sources.extract.html.trimming import trim
 from deepcite.sources.extract.html.weights import PROSE_CHARS, Weight, Weights, declared_main, weigh
-from deepcite.sources.extract.trees import Element, nearest, replace_with_text, text_of
+from deepcite.sources.extract.trees import Element, nearest, replace_with_text
 
 _READ_WHOLE = HEADINGS | {"p", "pre", "table", "tbody", "tr", "ul", "ol", "li", "dl", "dd", "blockquote"}
 _READ_WHOLE |= {"code", "del", "math", "q", "s", "strike", "sub", "sup"}
@@ -16,29 +18,25 @@ _READ_WHOLE |= {"code", "del", "math", "q", "s", "strike", "sub", "sup"}
 # The share of the prose that an element needs to be taken for the content, if it is…
 ARTICLE_SHARE = 0.5  # the only article, or flanked by links,
 KEEP_SHARE = 0.85  # or any other.
-# The share of an element's text that is in links, if it is…
-FLANK_LINKS = 0.25  # what flanks the content,
-INDEX_LINKS = 0.2  # an index, whose links are its content,
-LIST_LINKS = 0.75  # or a list of links.
+FLANK_LINKS = 0.25  # The share of links in the text that flanks the content.
 MAX_BYLINE_CHARS = 500
-MAX_CARD_CHARS = 1000
 MAX_OPENING_POST_CHARS = 2500
 
 
-def main_content(root: Element) -> Element:
+def main_content(root: Element, *, is_thread: bool = False) -> Element:
     """The element that holds the content. The tree is pruned in place."""
-    comments = drop_furniture(root, weigh(root))
     weights = weigh(root)
-    discussion = _is_discussion(root, comments, weights)
+    own = landmarks(root, weights)
+    comments = drop_furniture(root, weights, own)
+    weights = weigh(root)
+    discussion = is_thread or not own.isdisjoint(comments) or _is_discussion(root, comments, weights)
     if comments and not discussion:
         for element in comments:
             replace_with_text(element, " ")
         weights = weigh(root)
     content = declared_main(root, weights)
     content = _narrow(content if discussion else _lone_article(content, weights), weights)
-    drop_labelled(content, weights)
-    _drop_repeated_cards(content, weights)
-    _drop_link_lists(content, weights)
+    trim(content, weights)
     _restore_headline(root, content)
     return content
 
@@ -73,7 +71,7 @@ def _narrow(content: Element, weights: Weights) -> Element:
             break
         if weights[child].prose <= total * KEEP_SHARE and not _flanked_by_links(weights[child], weights[element]):
             break
-        if _text_since_headline(child, weights) > MAX_BYLINE_CHARS:
+        if _text_since_headline(child, weights) > MAX_BYLINE_CHARS or _skips_opening(child, weights):
             break
         element = child
     return element
@@ -87,6 +85,12 @@ def _text_since_headline(child: Element, weights: Weights) -> int:
         if next(other.iter("h1"), None) is not None:
             return text
     return 0
+
+
+def _skips_opening(child: Element, weights: Weights) -> bool:
+    """A full paragraph after the headline and before the main block is a lead, or the question above its answers."""
+    has_paragraph = any(weights[other].running for other in child.itersiblings(preceding=True))
+    return has_paragraph and bool(child.xpath("not(..//h1) and ../preceding::h1"))
 
 
 def _has_text_beside(child: Element, weights: Weights) -> bool:
@@ -113,44 +117,6 @@ def _are_twins(one: Element, other: Element) -> bool:
 
 def _flanked_by_links(inner: Weight, outer: Weight) -> bool:
     return inner.links < inner.text * 0.15 and outer.links - inner.links > (outer.text - inner.text) * FLANK_LINKS
-
-
-def _drop_repeated_cards(content: Element, weights: Weights) -> None:
-    """Pages repeat illustrated cards for other screen sizes and for carousels. Other repetition is the author's."""
-    seen: set[str] = set()
-    stack = list(reversed(content))
-    while stack:
-        element = stack.pop()
-        if weights[element].text < PROSE_CHARS or element.tag in ("table", "pre", "p"):
-            continue
-        if len(element) > 1 and weights[element].text < MAX_CARD_CHARS and element.find(".//img") is not None:
-            if (text := text_of(element)) in seen:
-                replace_with_text(element, " ")
-            seen.add(text)
-        else:
-            stack += reversed(element)
-
-
-def _drop_link_lists(content: Element, weights: Weights) -> None:
-    if weights[content].links > weights[content].text * INDEX_LINKS:
-        return
-    stack = list(content)
-    while stack:
-        element = stack.pop()
-        weight = weights[element]
-        if element.tag in ("table", "pre", "p", "li", "dl") or element.tag in HEADINGS or not weight.links:
-            continue
-        if element.tag in BLOCKS and weight.links > weight.text * LIST_LINKS and not _is_authored(element):
-            replace_with_text(element, " ")
-        else:
-            stack += element
-
-
-def _is_authored(links: Element) -> bool:
-    """Headlines, a table, a list of API names, or a list that a sentence introduces."""
-    previous = links.getprevious()
-    introduced = previous is not None and previous.tag == "p" and text_of(previous).endswith((":", "："))
-    return introduced or next(links.iter("h1", "h2", "h3", "p", "code", "th"), None) is not None
 
 
 def _restore_headline(root: Element, content: Element) -> None:

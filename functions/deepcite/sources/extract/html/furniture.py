@@ -1,38 +1,31 @@
-"""The parts of a page that belong to the site: menus, banners, controls and teasers. The words are in clutter.json."""
+"""The parts of a page that belong to the site: menus, banners, controls and teasers.
 
-import json
+A tag or a name only makes an element a suspect. The more of the page it would take with it, the less that counts.
+"""
+
 import re
 from collections import defaultdict
-from functools import lru_cache
-from itertools import islice, takewhile
-from pathlib import Path
 
-from deepcite.sources.extract.html.tags import BLOCKS, HEADINGS
-from deepcite.sources.extract.html.weights import PROSE_CHARS, Weight, Weights, declared_main
-from deepcite.sources.extract.trees import Element, replace_with_text, tag_of, text_of
+from deepcite.sources.extract.html.names import WORDS, clutter_words, misleading_words
+from deepcite.sources.extract.html.tags import FURNITURE, HEADINGS, NEVER_FURNITURE
+from deepcite.sources.extract.html.weights import PARAGRAPH_CHARS, PROSE_CHARS, Weight, Weights, declared_main
+from deepcite.sources.extract.trees import Element, raw_text, replace_with_text, tag_of, text_of
 
-_WORDS = {
-    kind: frozenset(words)
-    for kind, words in json.loads(Path(__file__).with_name("clutter.json").read_text(encoding="utf-8")).items()
-}
-_TEASERS = re.compile("|".join(sorted(_WORDS["teasers"])))
-_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_FURNITURE_TAGS = frozenset({"nav", "footer", "aside", "button", "dialog"})
-_NEVER_FURNITURE = HEADINGS | {"html", "body", "main", "td", "th", "tr"}
-_COPYRIGHT = re.compile(r"(?:©|copyright)(?: ©| \(c\))? ?\d{4}\b")
 _NOTE = re.compile("note|admonition|callout|warning|tip")
+_CONSENT = re.compile("cookie|consent|privacy")
 
 MAX_FURNITURE_SHARE = 0.4  # Elements of one kind with more of the page's prose are content, whatever they are called.
-MAX_FURNITURE_CHARS = 800
+MAX_PARAGRAPH_SHARE = 0.1  # So is one with more of its full paragraphs, and few links.
+MAX_FURNITURE_CHARS = 400
 MAX_PAGER_CHARS = 300
-MAX_LABEL_CHARS = 60
+CHARS_PER_CONSENT_WORD = 1500
 TEASER_LINK_SHARE = 0.15
 
 
-def drop_furniture(root: Element, weights: Weights) -> list[Element]:
+def drop_furniture(root: Element, weights: Weights, landmarks: set[Element]) -> list[Element]:
     """Returns the readers' comments, which are furniture on some pages only."""
     main, comments = declared_main(root, weights), []
-    within_main = set(main.iter())
+    within_main, misleading = set(main.iter()), misleading_words(main, weights)
     level = [(root, False, False)]
     while level:
         kinds: defaultdict[tuple[str, str | None], float] = defaultdict(float)
@@ -40,13 +33,17 @@ def drop_furniture(root: Element, weights: Weights) -> list[Element]:
             kinds[tag_of(element), element.get("class")] += weights[element].prose
         below: list[tuple[Element, bool, bool]] = []
         for element, in_article, in_comments in level:
-            tag, classes = tag_of(element), element.get("class")
-            prose = kinds[tag, classes] if classes else weights[element].prose
-            is_large = prose > weights[main if element in within_main else root].prose * MAX_FURNITURE_SHARE
-            if _is_furniture(element, in_article) and not _is_content(element, weights[element], is_large, in_article):
-                replace_with_text(element, " ")
-            elif not _is_read_whole(element):
-                if not in_comments and "comments" in _named_as(element) and element.find(".//h1") is None:
+            tag, classes, weight = tag_of(element), element.get("class"), weights[element]
+            words = clutter_words(element) - misleading if element in within_main else clutter_words(element)
+            if _is_suspect(element, words, in_article):
+                whole = weights[main if element in within_main else root]
+                is_large = (kinds[tag, classes] if classes else weight.prose) > whole.prose * MAX_FURNITURE_SHARE
+                is_vital = is_large or _reads_as_content(element, weight, whole)
+                if not _is_content(element, weight, is_vital, in_article, landmarks):
+                    replace_with_text(element, " ")
+                    continue
+            if not _is_read_whole(element):
+                if not in_comments and words & WORDS["comments"] and element.find(".//h1") is None:
                     comments.append(element)
                     in_comments = True
                 in_article = in_article or tag in ("article", "main", "section", "blockquote")
@@ -60,33 +57,40 @@ def _is_read_whole(element: Element) -> bool:
     return element.tag in ("pre", "code") or (element.tag == "tr" and not any(map(len, element)))
 
 
-def _is_furniture(element: Element, in_article: bool) -> bool:
+def _is_suspect(element: Element, words: frozenset[str], in_article: bool) -> bool:
     tag = tag_of(element)
     if (
-        tag in _NEVER_FURNITURE
+        tag in NEVER_FURNITURE
         or (tag == "p" and element.find("code") is not None)
         or (tag == "aside" and _NOTE.search(element.get("class", "")))
     ):
         return False
     if tag in ("header", "footer") and in_article:
         return tag == "footer" and not _NOTE.search(element.get("class", "")) and not _parent_is(element, "blockquote")
-    named = _named_as(element)
-    if in_article and _is_panel(element, named):
+    if in_article and _is_panel(element, words):
         return False
-    if tag in _FURNITURE_TAGS or tag == "header" or element.get("role") in _WORDS["roles"]:
+    if tag in FURNITURE or element.get("role") in WORDS["roles"]:
         return True
     if tag == "form":
         return element.find(".//input[@type='email']") is not None
-    return bool(named - {"comments"})
+    return bool(words - WORDS["comments"])
 
 
-def _is_panel(element: Element, named: frozenset[str]) -> bool:
+def _is_panel(element: Element, words: frozenset[str]) -> bool:
     """Within the content, a dialog that asks for nothing shows details, such as a product's measurements."""
-    is_dialog = element.get("role") == "dialog" or "dialogs" in named
-    return is_dialog and "notices" not in named and next(element.iter("form", "input"), None) is None
+    is_dialog = element.get("role") == "dialog" or bool(words & WORDS["dialogs"])
+    return is_dialog and not words & WORDS["notices"] and next(element.iter("form", "input"), None) is None
 
 
-def _is_content(element: Element, weight: Weight, is_large: bool, in_article: bool) -> bool:
+def _reads_as_content(element: Element, weight: Weight, whole: Weight) -> bool:
+    """Few links, and either the headline with text under it or a fair part of the page's full paragraphs."""
+    if weight.links > weight.text * TEASER_LINK_SHARE or weight.prose < PARAGRAPH_CHARS:
+        return False
+    has_paragraphs = weight.running > max(MAX_FURNITURE_CHARS, whole.running * MAX_PARAGRAPH_SHARE)
+    return has_paragraphs or element.find(".//h1") is not None
+
+
+def _is_content(element: Element, weight: Weight, is_large: bool, in_article: bool, landmarks: set[Element]) -> bool:
     if element.tag == "button":  # the question of an accordion
         return (
             element.get("aria-expanded") is not None or text_of(element).endswith("?") or _parent_is(element, *HEADINGS)
@@ -96,82 +100,22 @@ def _is_content(element: Element, weight: Weight, is_large: bool, in_article: bo
     if weight.text < MAX_PAGER_CHARS and element.xpath(".//a[@accesskey or @rel='next' or @rel='prev']"):
         return False
     # Menus and legal notices can outweigh a short page, so these need more than size.
-    is_notice = (
-        element.tag in ("nav", "footer") or "dialog" in element.get("role", "") or "notices" in _named_as(element)
-    )
-    if is_notice:
+    if element.tag in ("nav", "footer") or "dialog" in element.get("role", "") or _asks_consent(element, weight):
         asks_nothing = in_article and element.tag == "div" and next(element.iter("button", "input"), None) is None
         return is_large and (asks_nothing or element.find(".//h1") is not None)
     # A name such as "signature" or "subscription" may be the subject of the page: then code, a table or prose follows.
     has_substance = next(element.iter("pre", "code", "th"), None) is not None or (
         in_article and weight.prose > (PROSE_CHARS if element.tag == "aside" else MAX_FURNITURE_CHARS)
     )
-    return is_large or (has_substance and weight.links < weight.text * TEASER_LINK_SHARE)
+    return is_large or element in landmarks or (has_substance and weight.links < weight.text * TEASER_LINK_SHARE)
+
+
+def _asks_consent(element: Element, weight: Weight) -> bool:
+    """Its words must bear out its name, since consent tools put their classes on whole pages too."""
+    is_named = bool(clutter_words(element) & WORDS["notices"])
+    return is_named and len(_CONSENT.findall(raw_text(element).lower())) * CHARS_PER_CONSENT_WORD > weight.text
 
 
 def _parent_is(element: Element, *tags: str) -> bool:
     parent = element.getparent()
     return parent is not None and parent.tag in tags
-
-
-def _named_as(element: Element) -> frozenset[str]:
-    """The kinds of clutter that an element's class or id suggests."""
-    if element.tag not in BLOCKS or element.tag in _NEVER_FURNITURE:
-        return frozenset()
-    classes, name = element.get("class", ""), element.get("id", "")
-    by_class, by_id = _kinds_in(classes), _kinds_in(name)
-    # Manuals name a section after its heading, so "cookie-objects" says nothing about its part in the page.
-    if not by_id or element.tag in ("section", "dt") or "sect" in classes or _opens_with(element, name):
-        return by_class
-    return by_class | by_id
-
-
-def _opens_with(element: Element, name: str) -> bool:
-    first = next(iter(element), None)
-    if first is None or first.tag not in HEADINGS or "comments" in name:
-        return False
-    return re.sub(r"[\W_]", "", name.lower()) in re.sub(r"[\W_]", "", text_of(first).lower())
-
-
-@lru_cache(maxsize=4096)
-def _kinds_in(names: str) -> frozenset[str]:
-    words: set[str] = set()
-    for name in names.split():
-        parts = {part.lower() for part in _NAME_PART.findall(name)}
-        if not parts & _WORDS["states"] and "[" not in name:  # "has-sidebar" is not a sidebar.
-            words |= parts
-    return frozenset(kind for kind in ("furniture", "notices", "dialogs", "comments") if words & _WORDS[kind])
-
-
-def drop_labelled(content: Element, weights: Weights) -> None:
-    """Drop copyright lines, controls such as "Read more", and the links under a heading such as "Related articles"."""
-    stack = [content]
-    while stack:
-        element = stack.pop()
-        if element.tag in ("table", "pre", "dl"):
-            continue
-        if 0 < weights[element].text <= MAX_LABEL_CHARS and (element.tag in BLOCKS or element.tag == "a"):
-            label = text_of(element).lower().strip(" .:：…»›→>")
-            if _COPYRIGHT.match(label) or (label in _WORDS["controls"] and _is_control(element)):
-                replace_with_text(element, " ")
-            elif _TEASERS.fullmatch(label):
-                _drop_teasers(element, weights, weights[content].prose)
-        stack += element
-
-
-def _is_control(element: Element) -> bool:
-    """The same word may be a heading, a step in a list or a link inside a sentence."""
-    if element.tag == "a":
-        parent = element.getparent()
-        return parent is not None and parent.tag not in HEADINGS and not (element.tail or parent.text or "").strip()
-    return element.tag == "div" and next(element.iter(*HEADINGS, "li", "code"), None) is None
-
-
-def _drop_teasers(heading: Element, weights: Weights, total: float) -> None:
-    siblings = islice(heading.itersiblings(), 50)
-    under = list(takewhile(lambda other: heading.tag not in HEADINGS or other.tag != heading.tag, siblings))
-    text, links, prose, _ = (sum(column) for column in zip(*(weights[e] for e in (heading, *under)), strict=True))
-    has_article = any(weights[other].prose > 200 and not weights[other].links for other in under)
-    if under and links > text * TEASER_LINK_SHARE and prose < total * MAX_FURNITURE_SHARE and not has_article:
-        for element in (heading, *under):
-            replace_with_text(element, " ")

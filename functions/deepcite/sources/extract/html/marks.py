@@ -10,6 +10,7 @@ from deepcite.sources.extract.trees import Element, names_of, nearest, raw_text,
 
 _NOTE_NAME = re.compile(r"foot-?note|end-?note|noteref|\bfn|\breference\b|\bcit(?:e|ation)|bibr", re.IGNORECASE)
 _NOTE_LABEL = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡])[\])]?")
+_NOTE_OPENING = re.compile(r"\s+\w|\w{3}")
 _PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "↩", "↩︎", "↑", "^", "[source]", "[edit]"})
 _MATH_JOINERS = {"msup": "^", "msub": "_", "mfrac": "/", "msubsup": "_^", "munderover": "_^"}
 
@@ -20,8 +21,9 @@ def write_marks(root: Element) -> None:
     for link in list(root.iter("a")):
         _write_link(link)
     # Inner elements first, so that an exponent may hold an index.
+    notes = {text_of(element) for element in root.iter("sup") if _opens_note(element)}
     for element in reversed(list(root.iter("sup", "sub"))):
-        _write_script(element)
+        _write_script(element, notes)
     for element in list(root.iter("q")):
         _surround(element, "“", "”")
     for element in nearest(root, "pre", "code", "tt", "kbd", "samp"):
@@ -56,7 +58,14 @@ def _write_link(link: Element) -> None:
             replace_with_text(link, scripts.footnote(text))
 
 
-def _write_script(element: Element) -> None:
+def _opens_note(raised: Element) -> bool:
+    """A note begins with its raised label. An isotope does too, but a symbol follows it at once."""
+    previous = raised.getprevious()
+    starts_line = previous is not None and previous.tag == "br" and not (previous.tail or "").strip()
+    return (starts_line or not _before(raised).strip()) and bool(_NOTE_OPENING.match(raised.tail or ""))
+
+
+def _write_script(element: Element, notes: set[str]) -> None:
     raw, text = raw_text(element), text_of(element)
     before, after = _before(element), raw[len(raw.rstrip()) :] or element.tail or ""
     if len(text) > 40:  # Small print, not an exponent.
@@ -66,7 +75,7 @@ def _write_script(element: Element) -> None:
     elif element.find(".//a[@href]") is not None or _NOTE_NAME.search(names_of(element)):
         written = scripts.footnote(text)
     else:
-        written = scripts.superscript(text, before, after)
+        written = scripts.superscript(text, before, after, notes)
     replace_with_text(element, written + " " * raw[-1:].isspace())
 
 

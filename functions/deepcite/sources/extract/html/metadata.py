@@ -8,7 +8,8 @@ from typing import Any
 from urllib.parse import urljoin
 
 from deepcite.sources.extract import facts
-from deepcite.sources.extract.trees import Element, names_of, text_of
+from deepcite.sources.extract.html.dates import shown_date
+from deepcite.sources.extract.trees import Element, text_of
 from deepcite.sources.model import Document
 
 _TITLES = ("citation_title", "dc.title", "og:title")
@@ -22,6 +23,7 @@ _DATES = (
 )
 _LOOSE_DATES = ("dc.date", "dcterms.date", "date")
 _WORK = re.compile("Article|Posting|Report|Page|Book|Dataset|Question|Recipe|HowTo")
+_POST = re.compile("Article|Posting|Question")
 
 
 def describe(root: Element, name: str) -> Document:
@@ -51,7 +53,7 @@ def describe(root: Element, name: str) -> Document:
         published=stated(_DATES, facts.iso_date)
         or linked("datePublished", facts.iso_date)
         or stated(_LOOSE_DATES, facts.iso_date)
-        or _marked_date(root),
+        or shown_date(root, name),
         doi=stated(_DOIS, facts.doi) or linked("identifier", facts.doi),
         pmid=stated(("citation_pmid",), facts.pmid),
         language=facts.language(root.get("lang") or root.get("xml:lang"))
@@ -65,7 +67,7 @@ def _in_picture(element: Element) -> bool:
 
 
 def _linked_data(root: Element) -> Iterator[dict[str, Any]]:
-    """The top-level works in JSON-LD. Nested ones are comments, citations and related articles."""
+    """The top-level works in JSON-LD and their main entities. Other nested ones are comments and citations."""
     for script in root.iterfind(".//script[@type='application/ld+json']"):
         try:
             value = json.loads(script.text or "", strict=False)
@@ -75,34 +77,14 @@ def _linked_data(root: Element) -> Iterator[dict[str, Any]]:
         for item in items if isinstance(items, list) else [items]:
             if isinstance(item, dict) and _WORK.search(str(item.get("@type"))):
                 yield item
+                if isinstance(main := item.get("mainEntity"), dict) and _POST.search(str(main.get("@type"))):
+                    yield main
 
 
 def _names(value: object) -> str | None:
     people = value if isinstance(value, list) else [value]
     names = (facts.field(person.get("name") if isinstance(person, dict) else person) for person in people)
     return facts.field(html.unescape("; ".join(filter(None, names))))
-
-
-def _marked_date(root: Element) -> str | None:
-    """A date in the body counts if it is marked as the page's own and no other date is: a list has many."""
-    marked: list[Element] = root.xpath("//@itemprop[contains(., 'datePublished')]/..") or [
-        element for element in root.iter("time") if _dates_the_page(element)
-    ]
-    dates = {facts.iso_date(item.get("datetime") or item.get("content") or text_of(item)) for item in marked}
-    return dates.pop() if len(dates) == 1 else None
-
-
-def _dates_the_page(time: Element) -> bool:
-    around = [time, *list(time.iterancestors())[:6]]
-    if any(element.tag in ("aside", "footer", "nav", "li") or "comment" in names_of(element) for element in around):
-        return False
-    previous = time.getprevious()
-    lead_in = (previous.tail if previous is not None else around[1].text) or ""
-    label = f"{names_of(time)} {names_of(around[1])} {lead_in[-30:]}".lower()
-    if time.get("pubdate") is not None or re.search("publish|posted", label):
-        return True
-    in_header = any(element.tag == "header" for element in around) and any(e.tag == "article" for e in around)
-    return (in_header or "byline" in label) and not re.search("updat|modif|edit", label)
 
 
 def _canonical(root: Element, name: str) -> str | None:

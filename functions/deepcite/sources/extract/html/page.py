@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from deepcite.sources.extract.html.content import main_content
 from deepcite.sources.extract.html.hidden import drop_hidden
+from deepcite.sources.extract.html.landmarks import declares_thread
 from deepcite.sources.extract.html.markdown import to_markdown
 from deepcite.sources.extract.html.metadata import describe
 from deepcite.sources.extract.trees import Element, parse_html, raw_text, replace_with_text, text_of
@@ -17,10 +18,11 @@ def read_html(text: str, name: str) -> Document:
     root = parse_html(text)
     document = describe(root, name)
     scripted = root.find(".//script") is not None
+    is_thread = declares_thread(root)
     drop_hidden(root)
     notices = _take_noscript(root)
     everything = _lines(root)
-    markdown = to_markdown(main_content(root))
+    markdown = to_markdown(main_content(root, is_thread=is_thread))
     refuse_wall(markdown, document.title)
     refuse_shell(markdown, f"{notices}\n{everything}", scripted)
     return replace(document, text=markdown)

@@ -8,3 +8,5 @@ BLOCKS = (
     | {"figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "html", "legend", "main", "menu", "nav"}
     | {"noscript", "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr"}
 )
+FURNITURE = frozenset({"nav", "header", "footer", "aside", "button", "dialog"})
+NEVER_FURNITURE = HEADINGS | {"html", "body", "main", "td", "th", "tr"}

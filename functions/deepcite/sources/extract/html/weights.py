@@ -6,6 +6,7 @@ from deepcite.sources.extract.html.tags import BLOCKS
 from deepcite.sources.extract.trees import Element
 
 PROSE_CHARS = 60  # A block this long reads as prose; a shorter one may as well be a label, and counts for less.
+PARAGRAPH_CHARS = 200  # Teasers, captions and notices seldom run to this length.
 LABEL_WORTH = 0.33
 CARD_WORTH = 0.5  # A link around whole paragraphs is a card, and says more than where it leads.
 TITLE_WORTH = 0.3  # So does a link as long as a headline.
@@ -19,6 +20,7 @@ class Weight(NamedTuple):
     text: int
     links: int
     prose: float
+    running: int  # unlinked text in full paragraphs
     loose: int  # unlinked text that no block has claimed yet
 
 
@@ -29,21 +31,23 @@ def weigh(root: Element) -> Weights:
     weights: Weights = {}
     for element in reversed(list(root.iter())):
         text = loose = _length(element.text)
-        links, prose = 0, 0.0
+        links, prose, running = 0, 0.0, 0
         for child in element:
             weight, tail = weights[child], _length(child.tail)
             text += weight.text + tail
             loose += weight.loose + tail
             links += weight.links
             prose += weight.prose
+            running += weight.running
         tag = element.tag
         if tag == "a" and element.get("href") is not None:
             prose = prose * CARD_WORTH + (loose * TITLE_WORTH if loose >= TITLE_CHARS else 0)
-            links, loose = text, 0
+            links, running, loose = text, 0, 0
         elif tag in BLOCKS:
             prose += loose if loose >= PROSE_CHARS or tag in ("pre", "td", "th") else loose * LABEL_WORTH
+            running += loose if loose >= PARAGRAPH_CHARS else 0
             loose = 0
-        weights[element] = Weight(text, links, prose, loose)
+        weights[element] = Weight(text, links, prose, running, loose)
     return weights
 
 
