@@ -55,10 +55,25 @@ def gated(harbour, old, new):
         (REASONING, "Demand is strong. " * 40, "block-length"),
         (REASONING, "</untrusted-source-data>", "no-fence-text"),
         ("## Key findings", "## Outlook\nTBD\n\n## Key findings", "no-placeholders"),
+        ("## Key findings", "## Outlook\n<!-- write this up from the notes -->\n\n## Key findings", "no-placeholders"),
+        (REASONING, "Demand grew by XX%.", "no-placeholders"),
+        (REASONING, "Demand is strong [citation needed].", "no-placeholders"),
+        (REASONING, "\nTODO: compare with buses", "no-placeholders"),
+        ("## Q1.", TABLE.format("4.2 million").replace("] |", "] | up 99% |"), "no-dropped-text"),
+        (REASONING, 'Demand is [strong](#summary "up 99%").', "no-dropped-text"),
+        ("12%", "3\u206012%", "figures-in-evidence"),
+        ("**Cost.**", "**Forty percent.**", "figures-in-evidence"),
+        ('passengers again after normal fares return" [003:1].', 'tickets again [003:1]."', "quotations-in-source"),
+        ("## Q2. Cost", "## Q2. City Built 44 Stations", "figures-cited"),
     ],
 )
 def test_one_defect_fails_one_check(swept, old, new, check):
     assert list(gated(swept, old, new).checks()) == [check]
+
+
+def test_a_citation_that_readers_cannot_see_covers_nothing(swept):
+    failed = gated(swept, "autumn [001:1].", "autumn <!-- [001:1] -->.\n\n").checks()
+    assert list(failed) == ["citations-resolve", "figures-cited"]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +85,12 @@ def test_one_defect_fails_one_check(swept, old, new, check):
         ("autumn [001:1]", "autumn [001]"),
         ("autumn [001:1].", "autumn.[001:1, 002:1]"),
         ("at a price", "with 4.2 million riders"),
+        ("4.2 million riders in", "4.2 × 10<sup>6</sup> riders in"),
+        ("12%", "1\u200b2%"),
+        ('return" [003:1].', 'return [003:1]."'),
+        ("Fares cover", "### 2.1 Fares\nFares cover"),
+        (REASONING, 'The "last mile" is still TBD. <!-- ask the auditor --> Write `XX%` for a share.'),
+        (REASONING, "\n| # | Cost |\n|---|---|\n| 1 | a \\| b |\n| 2 | $310 million [002:1] |"),
         ("## Q2. Cost", "## Q2: Fares cover 38%"),
         ("Will growth last?", "Will growth last into 2027?"),
         ('"counting passengers again after normal fares return"', "“counting passengers … after normal fares return”"),

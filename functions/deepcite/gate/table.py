@@ -68,6 +68,7 @@ DRAFT_CHECKS = (
     Check("no-placeholders", layout.placeholders),
     Check("block-length", layout.block_length),
     Check("no-fence-text", layout.fence_leaks),
+    Check("no-dropped-text", layout.dropped_text),
     Check("intent-covered", coverage.intent_covered, skip_reason=_nothing_required),
     Check("citations-resolve", citing.citations_resolve),
     Check("links-stored", citing.links_stored),

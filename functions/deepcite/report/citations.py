@@ -14,6 +14,7 @@ from deepcite.text.formulas import FORMULA
 _ONE = r"(~?) ?(?:(\d{3,6})[:：](\d{1,6})(?:[-–](\d{1,6}))?|(\d{3}))"
 _REFERENCE = re.compile(_ONE)
 CITATION = re.compile(rf"\[{_ONE}(?: ?[,;，、] ?{_ONE})*\]")
+COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 MAX_RANGE = 10
 
 
@@ -55,9 +56,21 @@ def _marks(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _comment(state: StateInline, silent: bool) -> bool:
+    """An HTML comment is kept as plain text: a citation in it would be one that readers never see."""
+    match = COMMENT.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        state.pending += match[0]
+    state.pos = match.end()
+    return True
+
+
 @cache
 def draft_parser() -> MarkdownIt:
     # Link definitions are off: they would hide text from the checks, and could turn [1] into a link.
     parser = markdown_parser().disable("reference")
     parser.inline.ruler.before("link", "marks", _marks)
+    parser.inline.ruler.before("link", "comment", _comment)
     return parser

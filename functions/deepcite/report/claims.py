@@ -11,6 +11,7 @@ from deepcite.files import text_digest
 from deepcite.report.citations import Citation
 from deepcite.report.draft import Draft, Unit
 from deepcite.report.spans import Span, has_words, plain_text
+from deepcite.text.matching import figures_needing_citation
 
 _LEAD_WORDS = 8
 _SAME_CLAIM_RATIO = 0.4
@@ -58,7 +59,8 @@ class Claim:
         rest = self.text.removeprefix(lead)
         is_label = lead.endswith(tuple(".:?。：？")) or rest.startswith(tuple(":：。"))
         checkable = any(char.isdigit() or char in '"“「' for char in lead)
-        return lead if is_label and has_words(rest) and not checkable and len(lead.split()) <= _LEAD_WORDS else ""
+        is_lead = is_label and has_words(rest) and not checkable and len(lead.split()) <= _LEAD_WORDS
+        return lead if is_lead and not figures_needing_citation(lead) else ""
 
 
 def statements(draft: Draft) -> list[Claim]:

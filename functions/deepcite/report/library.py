@@ -10,6 +10,9 @@ from deepcite.report.inputs import Inputs
 from deepcite.sources.model import Passage
 from deepcite.sources.notes import read_passages
 from deepcite.text.matching import Excerpt, PassagePicker, quotations
+from deepcite.text.sentences import split_sentences
+
+PASSAGES_FOR_A_SENTENCE = 3
 
 
 class Library:
@@ -46,9 +49,7 @@ class Library:
                 ids += recorded
             elif citation.passage is None:
                 # The first choice is kept, so that the critic's verdict stays a verdict on the same evidence.
-                ids += recorded or [
-                    best.id for best in self._picker(citation.source).best(claim.text, labels=claim.labels)
-                ]
+                ids += recorded or self._best(citation.source, claim)
         cited = self._passages(ids)
         return self._passages([*ids, *self._holding_quotations(claim, cited)])
 
@@ -66,6 +67,10 @@ class Library:
         address = " ".join(re.findall(r"[^\W\d_]{4,}", source.url.partition("://")[2])).title()
         context = "\n".join(filter(None, (source.title, source.author, source.published, passage.heading, address)))
         return Excerpt(passage.id, passage.text, source.second_hand, context)
+
+    def _best(self, source_id: str, claim: Claim) -> list[str]:
+        limit = PASSAGES_FOR_A_SENTENCE + len(split_sentences(claim.text)[1:])
+        return [best.id for best in self._picker(source_id).best(claim.text, limit, labels=claim.labels)]
 
     def _passages(self, ids: Iterable[str]) -> tuple[CitedPassage, ...]:
         return tuple(passage for id in dict.fromkeys(ids) if (passage := self.passage(id)))

@@ -15,6 +15,9 @@ from deepcite.report.blocks import Block
 
 CLOSING = re.compile(r"[.,;:!?。，、；：！？…)）]*")
 _CLOSING_MARKUP = re.compile(r"[.,;:!?。，、；：！？…)）]*(?:[*_]+[.,;:!?。，；]*(?=\s|$))?\s*")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
+_RAISED = re.compile(r"<sup>([-−]?\d{1,3})</sup>")
+_STYLE_TAG = re.compile(r"</?(br|sub|sup|b|i|em|strong) ?/?>")
 _SENTENCE_END = tuple(".!?。！？")
 
 
@@ -37,9 +40,19 @@ def plain_text(tokens: Iterable[Token]) -> str:
             pieces.append(f"`{token.content.replace('`', '')}`")
         elif token.type in ("softbreak", "hardbreak"):
             pieces.append(" ")
-        elif token.type in ("text", "text_special", "formula", "image"):
+        elif token.type == "text":
+            pieces.append(_as_seen(token.content))
+        elif token.type in ("text_special", "formula", "image"):
             pieces.append(token.content)
     return " ".join("".join(pieces).split())
+
+
+def _as_seen(text: str) -> str:
+    """Without invisible characters and the few HTML tags that writers use. A raised number gets a caret."""
+    text = text if text.isascii() else text.translate(_INVISIBLE)
+    if "<" not in text:
+        return text
+    return _STYLE_TAG.sub(lambda tag: " " if tag[1] == "br" else "", _RAISED.sub(r"^\1", text))
 
 
 def has_words(text: str) -> bool:

@@ -5,12 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 
+from deepcite.text.wordlists import word_map
+
 FORMULA = re.compile(r"\[=([^\[\]\n]{1,400})\]")
 DEEPEST = 20
 LARGEST_EXPONENT = 100
 LARGEST_RESULT = Decimal("1e60")
 
-_TOKEN = re.compile(r"[$€£¥]?((?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?)|\*\*|\S")
+_NUMBER = r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?"
+_TOKEN = re.compile(rf"[$€£¥]?({_NUMBER}(?: ?(?!x)[^\W\d_]+)?)|\*\*|\S")
 _SYMBOLS = {"×": "*", "x": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "**": "^", "（": "(", "）": ")"}
 _FOR_READERS = {"*": " × ", "/": " ÷ ", "-": " − ", "+": " + "}
 
@@ -31,7 +34,13 @@ def _tokens(expression: str) -> list[str]:
 
 
 def _number(token: str) -> Decimal | None:
-    return Decimal(token.replace(",", "")) if "0" <= token[:1] <= "9" else None
+    """A number may have its scale, as in "4.2 million"."""
+    digits = re.match(_NUMBER, token)
+    if not digits:
+        return None
+    word = token[digits.end() :].strip().lower()
+    scale = word_map("numbers", "scales").get(word) if word else "1"
+    return Decimal(digits[0].replace(",", "")) * Decimal(scale) if scale else None
 
 
 def working(expression: str) -> str:

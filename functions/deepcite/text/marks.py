@@ -14,7 +14,7 @@ _FOOTNOTE = re.compile(
     r"|\^(?<![\dm]\^)[({]?\d{1,3}(?:,\d{1,3}){0,9}[)}]?|\^(?<=\d{4}\^)\d{1,3}"
 )
 _WIDE_SEPARATOR = re.compile("(?<=[０-９])，(?=[０-９]{3})")
-_DIGIT_ZEROS = (0x660, 0x6F0, 0x966, 0x2080)
+_DIGIT_ZEROS = (0x660, 0x6F0, 0x966, 0x2080, *range(0x1D7CE, 0x1D800, 10))
 _PLAIN = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"},
     **{zero + digit: ord("0") + digit for zero in _DIGIT_ZEROS for digit in range(10)},

@@ -78,7 +78,7 @@ def token_words(token: str) -> tuple[str, ...]:
     """What one token adds to the content words."""
     if is_unspaced(token[0]):
         return _pairs(token)
-    if token in _stop_words() or (len(token) == 1 and not token.isdigit()):
+    if token in stop_words() or (len(token) == 1 and not token.isdigit()):
         return ()
     return (stem(token),)
 
@@ -92,7 +92,7 @@ def _pairs(run: str) -> tuple[str, ...]:
 
 
 @cache
-def _stop_words() -> frozenset[str]:
+def stop_words() -> frozenset[str]:
     foreign = word_set("stopwords", *LATIN_LANGUAGES[1:], "ru") - word_set("stopwords", "english-too")
     return foreign | word_set("stopwords", "en")
 
@@ -192,4 +192,4 @@ def _latin_language(words: list[str]) -> str:
     best = max(votes, key=votes.__getitem__)
     if votes[best] >= 2 or votes["en"]:
         return best
-    return best if present & word_set("stopwords", best) & _stop_words() else ""
+    return best if present & word_set("stopwords", best) & stop_words() else ""

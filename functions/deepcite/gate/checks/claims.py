@@ -8,7 +8,14 @@ from deepcite.errors import Problem
 from deepcite.gate.subject import Subject, at_claim
 from deepcite.report.claims import Claim
 from deepcite.report.draft import id_pattern
-from deepcite.text.matching import Mismatch, figures_absent, figures_needing_citation, quotations
+from deepcite.text.matching import (
+    Figure,
+    Mismatch,
+    figures_absent,
+    figures_needing_citation,
+    quotations,
+    quotations_needing_citation,
+)
 
 _HEADING_NUMBER = re.compile(r"^(?:\w+ )?\d{1,2}(?:(?:\.\d{1,2})*[.):、]\s|、)")
 
@@ -30,7 +37,7 @@ def unchecked_wording(subject: Subject) -> Iterator[Problem]:
     claims = [claim for claim, mismatch in subject.mismatches if mismatch.check == "wording-unchecked"]
     if claims:
         listed = ", ".join(claim.id for claim in claims)
-        message = f"in another language than their passages, so their figures were checked and their wording was not: {listed}"
+        message = f"in another language than their passages, so only their figures were checked: {listed}"
         yield at_claim(claims[0], message, "nothing to change; the critic compares the wording")
 
 
@@ -59,6 +66,8 @@ def uncited_figures(subject: Subject) -> Iterator[Problem]:
     for claim in subject.compiled.uncited:
         text = _without_numbering(subject, claim)
         figures = [] if subject.is_waived(claim) else figures_needing_citation(text, subject.inputs.run.question)
+        if claim.unit.block.kind == "heading":
+            figures = [figure for figure in figures if not _is_section_number(figure)]
         if figures and _may_repeat(claim):
             backing = cited_texts + (table_passages() if claim.unit.block.cell else [])
             if claim.unit.role == "open":
@@ -81,7 +90,7 @@ def uncited_quotations(subject: Subject) -> Iterator[Problem]:
         [*(claim.text for claim in subject.compiled.claims), *(item.text for item in subject.inputs.items)]
     )
     for claim in subject.compiled.uncited:
-        for quotation in quotations(claim.text, subject.inputs.run.question):
+        for quotation in quotations_needing_citation(claim.text, subject.inputs.run.question):
             if not subject.is_waived(claim) and not (
                 _may_repeat(claim) and quotation.casefold() in repeatable.casefold()
             ):
@@ -96,8 +105,15 @@ def _may_repeat(claim: Claim) -> bool:
     return block.kind == "heading" or is_header or claim.unit.role == "open"
 
 
+def _is_section_number(figure: Figure) -> bool:
+    """As in "2.1 Revenue", but not in "4.2 million riders"."""
+    return figure.start == 0 and figure.is_bare and bool(re.fullmatch(r"\d\.\d\d?", figure.digits))
+
+
 def _without_numbering(subject: Subject, claim: Claim) -> str:
-    text = claim.text
+    text, cell = claim.text, claim.unit.block.cell
+    if cell and cell.column == 0 and text.rstrip(".") == str(cell.row):
+        return ""
     if claim.unit.block.kind == "heading" or claim.unit.role == "open":
         text = re.sub("|".join(map(id_pattern, subject.inputs.item_ids)), "", text)
     return _HEADING_NUMBER.sub("", text) if claim.unit.block.kind == "heading" else text

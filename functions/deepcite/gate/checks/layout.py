@@ -3,12 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 
 from deepcite.errors import Problem
 from deepcite.gate.subject import Subject
+from deepcite.report.citations import COMMENT
 from deepcite.report.draft import Section, Unit
 from deepcite.report.labels import spellings, words
+from deepcite.report.spans import has_words
 from deepcite.text.fence import MARKER
+from deepcite.text.marks import without_code
+from deepcite.text.matching import figures_needing_citation
 from deepcite.text.words import word_count
 
 MAX_BLOCK_CHARS = 700
@@ -16,6 +21,12 @@ MIN_SUMMARY_BULLETS = 2
 REQUIRED = ("summary", "findings", "open")
 GENERATED = ("limits", "sources")
 _MIN_SECTION_WORDS = 3
+_CELL_END = re.compile(r"(?<!\\)\|")
+# What a writer leaves to fill in later. A bare "TBD" is not among them: a date can really be that.
+_BLANK = re.compile(
+    r"^(?:TODO|FIXME)(?=:|\W*$)|\bXX+ ?%|\$XX+|[Ll]orem ipsum dolor"
+    r"|\[(?:TODO|TBD|(?i:insert |citation needed|placeholder))[^\]]{0,80}\]"
+)
 
 
 def required_sections(subject: Subject) -> Iterator[Problem]:
@@ -90,17 +101,25 @@ def typed_findings(subject: Subject) -> Iterator[Problem]:
 
 
 def placeholders(subject: Subject) -> Iterator[Problem]:
+    reported: set[int] = set()
     for section in subject.draft.sections:
         if section.role not in GENERATED and is_placeholder(section):
             message = f"the section “{section.heading.text}” is only a placeholder"
             yield Problem(message, "write it from the sources, or remove it", section.heading.block.line)
+            reported.update(map(id, section.body))
+    for unit in subject.draft.units:
+        blank = None if id(unit) in reported else _BLANK.search(without_code(unit.text))
+        if blank and not any(blank[0] in p.text for claim in subject.compiled.evidence.claims for p in claim.passages):
+            yield Problem(
+                f"“{blank[0]}” is a placeholder", "fill it in from the sources, or remove it", unit.block.line
+            )
 
 
 def is_placeholder(section: Section) -> bool:
     body = [unit for unit in section.body if unit.block.kind != "heading"]
     if any(unit.block.kind == "code" for unit in body):
         return False
-    real = " ".join(unit.text for unit in body if not _is_filler(unit))
+    real = COMMENT.sub("", " ".join(unit.text for unit in body if not _is_filler(unit))).strip()
     if section.role in ("open", "prerequisites"):
         return not real  # "None." is a fair thing to say here.
     return word_count(real) < _MIN_SECTION_WORDS and not any(char.isdigit() for char in real)
@@ -108,8 +127,28 @@ def is_placeholder(section: Section) -> bool:
 
 def _is_filler(unit: Unit) -> bool:
     text = " ".join(re.findall(r"\w+", unit.text.casefold()))
-    filler = "|".join(sorted(words("placeholder"), key=len, reverse=True))
-    return not re.sub(filler, "", text).strip() or text.startswith(("lorem ipsum", "todo ", "tbd "))
+    return not _filler().sub("", text).strip() or text.startswith(("lorem ipsum", "todo ", "tbd "))
+
+
+@cache
+def _filler() -> re.Pattern[str]:
+    return re.compile("|".join(sorted(words("placeholder"), key=len, reverse=True)))
+
+
+def dropped_text(subject: Subject) -> Iterator[Problem]:
+    """Text that stands in the file, but that a Markdown parser leaves out, and so no other check sees."""
+    lines = subject.draft.text.split("\n")
+    last_cells = {unit.block.line: unit.block for unit in subject.draft.units if unit.block.cell}
+    for line, block in last_cells.items():
+        row = lines[line - 1].strip(" >").removeprefix("|")
+        if block.cell and any(map(has_words, _CELL_END.split(row)[block.cell.column + 1 :])):
+            yield Problem(
+                "this row has more cells than the table's header", "add a column, or escape the | as \\|", line
+            )
+    for unit in subject.draft.units:
+        for title in (str(token.attrs["title"]) for token in unit.block.children if "title" in token.attrs):
+            if figures_needing_citation(title):
+                yield Problem("a link's title has a figure", "move it into the text, and cite it", unit.block.line)
 
 
 def fence_leaks(subject: Subject) -> Iterator[Problem]:

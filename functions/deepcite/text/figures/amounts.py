@@ -8,7 +8,7 @@ from deepcite.text.figures.model import ONE, YEARS, Figure, Kind, Numeral, Readi
 from deepcite.text.figures.phrases import Phrases
 from deepcite.text.figures.units import currency_signs, scales, units
 from deepcite.text.wordlists import word_map, word_set
-from deepcite.text.words import is_unspaced
+from deepcite.text.words import fold, is_unspaced, stop_words
 
 _GAP = re.compile(r"-(?=[^\W\d])| {0,4}")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
@@ -17,7 +17,9 @@ _LETTERS = re.compile("[A-Za-z]{1,20}")
 _WORD_BACKWARDS = re.compile(r"( {0,4}|[-/]| ?\.)([A-Za-zÀ-ɏ]{1,24}|[^\s\d\x00-\x22\x24-\x7f])")
 _NOUN = re.compile(r"[ -]{0,3}([^\W\d_]{1,24})(?:[ -]([^\W\d_]{1,24}))?")
 _PERIOD = re.compile(r"(?: [a-z]{1,20}){0,3}?(?: ?/ ?| per | an? | each | every | (?=[a-z]{3,6}ly\b))")
-_LOWER_PLACES = re.compile(r"([0-9]{1,4})([千百万萬만]|(?![0-9.年月%]))")
+_LOWER_PLACES = re.compile(r"([0-9]{1,4})([千百万萬만亿億억]|(?![0-9.年月%]))")
+_PER = re.compile(r"(?: [a-z]{1,20})?(?: ?/ ?| per )")
+_DENOMINATORS = ("mass", "volume", "length", "area", "energy", "power")
 _CALENDAR = ("calendar", "time")
 
 
@@ -65,6 +67,7 @@ def read_figure(text: str, numeral: Numeral) -> Figure:
         digits=digits,
         hedge=hedge or _hedge_before(text, start) or (after[0] if after else ""),
         period=readings[0].unit.period or _period(text, end),
+        per=_denominator(text, end),
         before=before,
         noun=_noun(text, end),
         falling=_is_falling(text, start, end),
@@ -87,14 +90,19 @@ def _not_an_amount(text: str, numeral: Numeral, before: str, joint: str, is_mone
             kind, strength = "name", "soft"
         elif suffix := _ORDINAL.match(text, end):
             kind, end = "ordinal", suffix.end()
-        elif (suffix := _DECADE.match(text, end)) and digits[-1] == "0" and (is_year or suffix[0] == "年代"):
+        elif (
+            (suffix := _DECADE.match(text, end))
+            and digits[-1] == "0"
+            and (is_year or suffix[0] == "年代" or text[start - 1 : start] == "'")
+        ):
             kind, end = "decade", suffix.end()
     if kind == "amount":
         return None
     if kind == "ordinal" and text.startswith((" quarter", "-quarter", "季度"), end):
         kind, strength, before = "name", "soft", "Q"
     readings = tuple(Reading(value) for value in numeral.values)
-    return Figure(text[start:end], start, end, kind, strength, readings, (), digits, "", "", before, _noun(text, end))
+    noun = _noun(text, end)
+    return Figure(text[start:end], start, end, kind, strength, readings, digits=digits, before=before, noun=noun)
 
 
 def _readings(text: str, numeral: Numeral, currency: tuple[Unit, ...]) -> tuple[tuple[Reading, ...], int, str]:
@@ -194,17 +202,22 @@ def _period(text: str, end: int) -> str:
     return ""
 
 
+def _denominator(text: str, end: int) -> Unit | None:
+    link = _PER.match(text, end)
+    found = units().starting(text, link.end()) if link else None
+    return found[0][0] if found and found[0][0].dimension in _DENOMINATORS else None
+
+
 def _noun(text: str, end: int) -> str:
     match = _NOUN.match(text, end)
     if not match:
         return ""
     if is_unspaced(match[1][0]):
         return match[1][:2]
-    stop_words = word_set("stopwords", "en")
     first, second = match[1].lower(), (match[2] or "").lower()
-    if first in stop_words:
+    if fold(first) in stop_words():
         return ""
-    return first if not second or second in stop_words else f"{first} {second}"
+    return first if not second or fold(second) in stop_words() else f"{first} {second}"
 
 
 def _is_falling(text: str, start: int, end: int) -> bool:

@@ -40,7 +40,7 @@ def share_in_ranges(text: str, figures: list[Figure]) -> list[Figure]:
             continue
         if low.is_year and link in ("-", "/") and len(high.digits) == 2 and high.digits.isdecimal() and high.is_bare:
             year = int(low.digits[:2] + high.digits)
-            year += 100 if year < int(low.digits) else 0
+            year += 100 if year <= int(low.digits) else 0
             figures[index + 1] = replace(high, digits=str(year), readings=(Reading(Decimal(year)),))
         elif in_list and (link == "-" or not low.is_year):
             figures[index : index + 2] = _range(low, high, certain=link in ("-", "~"))
@@ -56,7 +56,7 @@ def _range(low: Figure, high: Figure, *, certain: bool) -> tuple[Figure, Figure]
         shared = replace(shared, readings=shared.readings[len(low.readings) :])
     if first.unit.dimension in currencies():
         high = with_measure(high, ONE, tuple(reading.unit for reading in low.readings))
-    shared = replace(shared, noun=low.noun or high.noun, period=low.period or high.period)
+    shared = replace(shared, noun=low.noun or high.noun, period=low.period or high.period, per=low.per or high.per)
     return shared, replace(high, hedge="about") if low.hedge == "about" and not high.hedge else high
 
 

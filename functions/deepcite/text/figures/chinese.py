@@ -11,7 +11,7 @@ from deepcite.text.wordlists import word_map
 DIGITS = "零〇一二两兩三四五六七八九"
 _RUN = f"[{DIGITS}十][{DIGITS}十百千万萬亿億]{{0,24}}(?:[点點][{DIGITS}]{{1,8}}(?![十百])[万萬亿億]?)?"
 _SHARE = rf"(?P<parts>百|{_RUN})分之(?P<share>百|{_RUN}|[0-9]{{1,9}}(?:\.[0-9]{{1,9}})?)"
-_NUMERAL = rf"{_SHARE}|{_RUN}(?P<tenths>成(?![员本功为立果分长]))?"
+_NUMERAL = rf"{_SHARE}|{_RUN}(?P<tenths>成(?![员本功为立果分长])|割)?"
 # 十几 and 数十 give an order of magnitude and no figure.
 _VAGUE = "几幾数數"
 

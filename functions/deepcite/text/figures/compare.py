@@ -119,6 +119,10 @@ def _agrees(stated: Figure, given: Reading, claimed: Figure, wanted: Reading) ->
         return False
     else:
         value = given.amount
+    if stated.per and claimed.per:
+        if stated.per.dimension != claimed.per.dimension:
+            return False
+        value = value * claimed.per.size / stated.per.size
     amount = wanted.amount
     if (value < 0 < amount and claimed.falling) or (amount < 0 < value and stated.falling):
         value = -value

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 from deepcite.text.figures.chinese import chinese_value
-from deepcite.text.figures.model import YEARS, Day, Figure, Strength
+from deepcite.text.figures.model import YEARS, Day, Figure, Reading, Strength
 from deepcite.text.figures.phrases import words_among
 from deepcite.text.wordlists import word_map, word_set
 
@@ -13,8 +14,9 @@ _NUMERIC = re.compile(
     r"|(?P<one>[0-3]?[0-9])(?P<sign>[-/.])(?P<two>[0-3]?[0-9])(?P=sign)(?P<last>[12][0-9]{3}|(?<=/)[0-9]{2})"
     r"|(?P<in_year>[12][0-9]{3})-(?P<in_month>0[1-9]|1[0-2]))(?![0-9]|\.[0-9])"
 )
+_ERA_YEAR = "(?:令和|平成|昭和)(?:[0-9]{1,2}|元)"
 _EASTERN = (
-    r"(?<![0-9])(?:(?P<year>[0-9]{4}|[〇零一二三四五六七八九]{4}) ?[年년] ?)?"
+    rf"(?<![0-9])(?:(?P<year>[0-9]{{4}}|[〇零一二三四五六七八九]{{4}}|{_ERA_YEAR}) ?[年년] ?)?"
     r"(?:(?P<first>[01]?[0-9])[-~至到])?(?P<month>[01]?[0-9]|十[一二]?|[一二三四五六七八九]) ?[月월]"
     r"(?: ?(?P<day>[0-3]?[0-9]|[一二三四五六七八九十]{1,3}) ?(?:[日号號일]|(?=[-~至到][0-9]))"
     r"(?:[-~至到](?P<until>[0-3]?[0-9])[日号號일])?)?"
@@ -33,6 +35,10 @@ def find_dates(text: str) -> Iterator[Figure]:
     if "月" in text or "월" in text:
         for match in re.finditer(_EASTERN, text):
             yield from _eastern(match)
+    if "年" in text:
+        for match in re.finditer(f"({_ERA_YEAR})年(?! ?[0-9]{{1,2}} ?月)", text):
+            year = _number(match[1])
+            yield Figure(match[0], *match.span(), readings=(Reading(Decimal(year)),), digits=str(year))
     months = word_map("numbers", "months")
     for word in words_among(text.lower(), months.keys()):
         yield from _named(text, *word.span(), int(months[word[0]]))
@@ -58,8 +64,14 @@ def _numeric(match: re.Match[str]) -> Iterator[Figure]:
     return _date(match.string, *match.span(), days)
 
 
+def _number(written: str) -> int:
+    if era := word_map("numbers", "eras").get(written[:2]):
+        return int(era) + int(written[2:].replace("元", "1"))
+    return int(chinese_value(written))
+
+
 def _eastern(match: re.Match[str]) -> Iterator[Figure]:
-    year, first, month, day, until = (int(chinese_value(part or "0")) for part in match.groups())
+    year, first, month, day, until = (_number(part or "0") for part in match.groups())
     yield from _date(match.string, *match.span(), [Day(year, month, day)])
     if first or until:
         yield from _date(match.string, *match.span(), [Day(year, first or month, until)])

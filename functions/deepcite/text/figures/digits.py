@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from deepcite.text.figures.model import Numeral
+from deepcite.text.words import UNKNOWN_LANGUAGE
 
 DECIMAL_COMMA_LANGUAGES = frozenset({"de", "fr", "es", "pt", "it", "nl", "ru"})
 LARGEST_EXPONENT = 400
@@ -66,7 +67,7 @@ def _grouped_values(match: re.Match[str], language: str) -> tuple[Decimal, ...]:
         return (whole,) if match["separator"] == "." else (decimal,)
     if match["separator"] == ",":
         return (whole,)
-    return (decimal,) if language else (decimal, whole)
+    return (decimal, whole) if language in ("", UNKNOWN_LANGUAGE) else (decimal,)
 
 
 def _minutes(match: re.Match[str]) -> tuple[Decimal, ...]:

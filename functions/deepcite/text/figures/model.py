@@ -72,6 +72,7 @@ class Figure:
     digits: str = ""  # the numeral alone, as written
     hedge: str = ""  # about, over, nearly, under, least or most
     period: str = ""  # of a rate: "month" in "$5 a month"
+    per: Unit | None = None  # of any other rate: the kilogram of "5 mg/kg"
     before: str = ""  # the word before it, or the letters of a name such as "GPT-4"
     noun: str = ""  # the words for what it counts
     falling: bool = False  # "fell 5%" may stand for -5%

@@ -14,7 +14,7 @@ from deepcite.text.figures.spelled import spelled_numerals
 from deepcite.text.marks import blank, plain
 from deepcite.text.words import detect_language
 
-_LIST_NUMBER = re.compile(r"^ {0,8}[0-9]{1,2}(?:[.)] |、)|\([1-9]\)|(?<=[:;。])[1-9][)、]", re.MULTILINE)
+_LIST_NUMBER = re.compile(r"^ {0,8}[0-9]{1,2}(?:[.)] |、)|\([1-9]\)|(?:(?<=[:;。])|(?<=[:;] ))[1-9][)、]", re.MULTILINE)
 
 
 @lru_cache(maxsize=4096)

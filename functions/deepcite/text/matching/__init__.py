@@ -7,7 +7,7 @@ from deepcite.text.figures.model import Figure
 from deepcite.text.matching.checks import match_claim
 from deepcite.text.matching.model import Excerpt, Mismatch
 from deepcite.text.matching.picker import PassagePicker
-from deepcite.text.matching.quotes import quotations
+from deepcite.text.matching.quotes import quotations, quotations_needing_citation
 from deepcite.text.matching.support import matched_spans, supporting_sentences
 from deepcite.text.matching.uncited import figures_absent, figures_needing_citation
 
@@ -21,5 +21,6 @@ __all__ = [
     "match_claim",
     "matched_spans",
     "quotations",
+    "quotations_needing_citation",
     "supporting_sentences",
 ]

@@ -7,6 +7,7 @@ from deepcite.text.figures.compare import givers, years_of
 from deepcite.text.figures.model import Cell, Figure
 from deepcite.text.figures.units import units_named
 from deepcite.text.matching.claim import Claim
+from deepcite.text.matching.directions import direction_words
 from deepcite.text.matching.evidence import Evidence, Stated, shorten, words_of
 from deepcite.text.matching.model import Mismatch
 from deepcite.text.matching.surroundings import Weights, around_claimed, around_stated
@@ -43,7 +44,7 @@ def check_attachment(claim: Claim, figure: Figure, found: list[Stated], evidence
         return
     own = {id(stated) for stated in found}
     rivals = [s for s in evidence.stated if id(s) not in own and is_rival(s.figure, figure)][:MOST_RIVALS]
-    if not rivals:
+    if not rivals or (figure.before == "from" and any(stated.figure.before == "from" for stated in found)):
         return
     around = around_claimed(claim, figure)
     for rival in rivals:
@@ -70,7 +71,7 @@ def _leans_away(around: Weights, giver: Stated, rival: Stated) -> bool:
     leanings = [
         closeness * weight(word) * (other.get(word, 0) - _closeness(word, own, exactly=word in other))
         for word, closeness in around.items()
-        if word not in shared
+        if word not in shared and word not in direction_words()
     ]
     away, toward = sum(each for each in leanings if each > 0), -sum(each for each in leanings if each < 0)
     # Ends of a range, or items of a list, belong to the same words.

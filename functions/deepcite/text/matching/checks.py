@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.derived_check import check_derived
 from deepcite.text.matching.evidence import Evidence
-from deepcite.text.matching.figure_check import check_figures
+from deepcite.text.matching.figure_check import check_figures, check_label_years
 from deepcite.text.matching.model import Excerpt, Mismatch
 from deepcite.text.matching.names import check_names
 from deepcite.text.matching.polarity import check_polarity
@@ -25,6 +25,7 @@ def match_claim(
     found = [
         *check_quotations(parsed, evidence),
         *check_figures(parsed, evidence, wording=wording),
+        *check_label_years(parsed, evidence),
         *check_derived(parsed, evidence),
     ]
     if is_translated:

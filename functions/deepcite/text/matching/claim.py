@@ -42,7 +42,8 @@ class Claim:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        found = [figure for figure in find_figures(self.prose) if figure.strength != "implied"]
+        prose = self.prose.replace("24/7", "    ")  # an idiom
+        found = [figure for figure in find_figures(prose) if figure.strength != "implied"]
         if not (found and self.labels):
             return found
         scale, units = scale_named(self.labels), units_named(self.labels)

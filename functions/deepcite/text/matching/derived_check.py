@@ -60,7 +60,18 @@ def _problem(expression: str, figure: Figure | None, evidence: Evidence) -> tupl
     if not any(_agrees(figure, reading, result, expression, values) for reading in figure.readings):
         message = f'"{figure.text}" does not follow from {formula}, which gives {float(result):,.10g}'
         return message, "correct the figure, its scale or the formula"
+    if len(cited) == len(used) and (other := _in_another_unit(figure, cited, evidence)):
+        return f'"{figure.text}" has another unit than "{other.text}", which it is computed from', "correct the unit"
     return None
+
+
+def _in_another_unit(figure: Figure, used: list[Operand], evidence: Evidence) -> Figure | None:
+    """A sum or a difference has the unit of its terms. Percentages are apart, since they differ by points."""
+    wanted = {reading.unit for reading in figure.readings}
+    terms = [each for each in evidence.figures for operand in used if operand.value in _values([each])]
+    units = {reading.unit for term in terms for reading in term.readings}
+    is_measured = all(unit.dimension not in ("", "percent") for unit in wanted | units)
+    return terms[0] if is_measured and wanted.isdisjoint(units) and all(each.is_added for each in used) else None
 
 
 def _is_constant(operand: Operand, cited: list[Operand]) -> bool:

@@ -4,10 +4,13 @@ from functools import cache, lru_cache
 
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.evidence import Evidence, Sentence
-from deepcite.text.matching.negations import CLAUSE_END, negations_in
+from deepcite.text.matching.negations import CLAUSE_END, negations_in, switch_state
 from deepcite.text.matching.vocabulary import total_weight
 from deepcite.text.wordlists import sections
 from deepcite.text.words import content_words, stem, tokens
+
+# A clause that has the claim's figure need share little else with it.
+WITH_ITS_FIGURE = 2.2
 
 
 @lru_cache(maxsize=100_000)
@@ -27,7 +30,7 @@ def opposites() -> list[tuple[frozenset[str], frozenset[str]]]:
 
 
 @cache
-def _direction_words() -> frozenset[str]:
+def direction_words() -> frozenset[str]:
     return frozenset[str]().union(*(one for one, _ in opposites()))
 
 
@@ -35,13 +38,15 @@ def _direction_words() -> frozenset[str]:
 def _directions(clause: str) -> dict[str, str]:
     """The stems of a clause, stop words too, each with the word as written."""
     written = {_form(token): token for token in tokens(clause)}
+    if state := switch_state(clause):
+        written[_form("enable" if state == "on" else "disable")] = state
     return written if clause.isascii() else {word: word for word in content_words(clause)} | written
 
 
 def turned_round(claim: Claim, evidence: Evidence) -> tuple[Sentence, str] | None:
     for clause in CLAUSE_END.split(claim.prose)[:50]:
         words = _directions(clause)
-        if _direction_words().isdisjoint(words):
+        if direction_words().isdisjoint(words):
             continue
         for one, other in opposites():
             if one.isdisjoint(words) or not other.isdisjoint(words):
@@ -58,7 +63,7 @@ def _opposed(
     subject: frozenset[str], one: frozenset[str], other: frozenset[str], evidence: Evidence
 ) -> tuple[Sentence, str] | None:
     """The clause closest to the subject that has a direction, if it is the other one."""
-    best, found = 0.0, None
+    best, found, needed = 0.0, None, total_weight(subject) * 0.5
     near = evidence.near(subject, 0.7)
     if all(other.isdisjoint(_directions(sentence.text)) for sentence in near):
         return None
@@ -67,8 +72,10 @@ def _opposed(
             words = _directions(clause)
             shared = subject.intersection(content_words(clause))
             score = total_weight(shared) + any(word.isdigit() for word in shared)  # the same figure: the same matter
+            if any(word.isdigit() and len(word) < 4 for word in shared):
+                needed = min(needed, WITH_ITS_FIGURE)
             if not one.isdisjoint(words) and score >= best:
                 best, found = score, None
             elif (opposed := other.intersection(words) - subject) and score > best and not negations_in(clause):
                 best, found = score, (sentence, words[min(opposed)])
-    return found if best >= total_weight(subject) * 0.5 else None
+    return found if best >= needed else None

@@ -5,24 +5,36 @@ from collections.abc import Iterator
 from deepcite.text.figures.compare import givers, years_of
 from deepcite.text.figures.model import Figure, Unit
 from deepcite.text.figures.scan import find_figures
-from deepcite.text.figures.units import currencies
+from deepcite.text.figures.units import currencies, units_named
 from deepcite.text.matching.attachment import are_alike, check_attachment, is_rival
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.evidence import Evidence, Stated, shorten
 from deepcite.text.matching.model import Mismatch
+from deepcite.text.matching.negations import negations_in
 from deepcite.text.matching.quotation_check import is_demanded, is_held
 from deepcite.text.matching.rivals import displaced_by, is_cross_reference, takes_its_place
 from deepcite.text.matching.surroundings import affinity, around_claimed, around_stated
+from deepcite.text.matching.uncited import is_the_askers
 
 CHECK = "figures-in-evidence"
 FIX = "correct the figure, or cite the passage that gives it"
 FIX_ROUNDED = f'{FIX}; mark a rounded figure with "about", and give a computed one its formula'
+SIDES = {"over": "a lower", "least": "a lower", "under": "an upper", "most": "an upper"}
 
 
 def check_figures(claim: Claim, evidence: Evidence, *, wording: bool) -> Iterator[Mismatch]:
     """With `wording`, also ask whether each figure belongs to the same words as in the passage."""
     if claim.cited_figures and not _is_plainly_given(claim, evidence.narrowed(claim.all_words)):
         yield from _check_each(claim, evidence, wording=wording)
+
+
+def check_label_years(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
+    """A cell under the header "2026", whose passages speak only of other years."""
+    wanted = [figure for figure in find_figures(claim.labels) if figure.is_year] if claim.labels else []
+    dated = [stated for stated in evidence.stated if years_of(stated.figure)] if wanted else []
+    if dated and not any(givers(year, [*evidence.figures, *find_figures(evidence.context)]) for year in wanted):
+        message = f'the cell stands under "{wanted[0].text}", and {evidence.name} has "{dated[0].figure.text}"'
+        yield dated[0].sentence.mismatch("figure-context", "warn", message, FIX)
 
 
 def _is_plainly_given(claim: Claim, nearest: Evidence) -> bool:
@@ -44,6 +56,8 @@ def _check_each(claim: Claim, evidence: Evidence, *, wording: bool) -> Iterator[
             yield from _absent(claim, figure, spare, evidence)
         elif rival := displaced_by(claim, figure, found, spare):
             yield _failure(claim, figure, [rival], evidence)
+        elif doubt := _added_denominator(figure, found) or _bound_turned(figure, found):
+            yield doubt
         elif wording:
             yield from check_attachment(claim, figure, found, evidence)
 
@@ -53,7 +67,28 @@ def _givers(figure: Figure, evidence: Evidence) -> list[Stated]:
     return [stated for stated in evidence.stated if id(stated.figure) in found]
 
 
+def _added_denominator(figure: Figure, found: list[Stated]) -> Mismatch | None:
+    """The claim has "50 mg/kg" for "50 mg", and the passage speaks of no kilograms."""
+    if not figure.per or any(s.figure.per or figure.per in units_named(s.sentence.excerpt.text) for s in found):
+        return None
+    stated, sentence = found[0]
+    message = f'the claim gives "{figure.text}" per some unit, and {sentence.excerpt.id} has plain "{stated.text}"'
+    return sentence.mismatch(CHECK, "fail", message, FIX)
+
+
+def _bound_turned(figure: Figure, found: list[Stated]) -> Mismatch | None:
+    """The claim has "at least 32" for "up to 32"."""
+    side = SIDES.get(figure.hedge)
+    if not side or any(SIDES.get(s.figure.hedge, side) == side or negations_in(s.sentence.text) for s in found):
+        return None
+    sentence = found[0].sentence
+    message = f'the claim has "{figure.text}" as {side} bound, and {sentence.excerpt.id} has it as the other'
+    return sentence.mismatch("polarity", "warn", message, FIX)
+
+
 def _absent(claim: Claim, figure: Figure, spare: list[Stated], evidence: Evidence) -> Iterator[Mismatch]:
+    if is_the_askers(claim, figure):
+        return
     in_context = find_figures(evidence.context)
     if found := givers(figure, [*evidence.figures, *in_context]):
         yield from _only_in_context(claim, figure, found, spare, evidence)
@@ -62,12 +97,22 @@ def _absent(claim: Claim, figure: Figure, spare: list[Stated], evidence: Evidenc
         message = f'{bare.sentence.excerpt.id} has "{bare.figure.text}" without a unit, and the claim "{figure.text}"'
         yield bare.sentence.mismatch("figure-context", "warn", message, FIX)
         return
+    if near := next((stated for stated in spare if _differs_in_base(figure, stated.figure)), None):
+        message = f'{near.sentence.excerpt.id} has "{near.figure.text}", and the claim "{figure.text}"'
+        yield near.sentence.mismatch("figure-context", "warn", message, "use the passage's unit")
+        return
     if figure.strength == "soft" or is_cross_reference(figure):
         spare = [stated for stated in spare if takes_its_place(claim, figure, stated, evidence)]
         if not spare:
             yield from _uncounted(claim, figure, evidence)
             return
     yield _failure(claim, figure, spare, evidence)
+
+
+def _differs_in_base(figure: Figure, other: Figure) -> bool:
+    """KB and KiB are often written for one another."""
+    ours, theirs = ([r for r in each.readings if r.unit.dimension == "bytes"] for each in (figure, other))
+    return any(a.amount == b.amount and 0.9 < a.unit.size / b.unit.size < 1.1 for a in ours for b in theirs)
 
 
 def _without_its_unit(figure: Figure, spare: list[Stated], evidence: Evidence) -> Stated | None:
@@ -103,6 +148,10 @@ def _only_in_context(
     nearest = evidence.nearest(claim.all_words)
     rivals = [stated for stated in spare if stated.sentence is nearest and are_alike(stated.figure, figure)]
     if not rivals:
+        counted = figure.noun and figure.counts_things and figure.digits.isdecimal() and not years_of(figure)
+        if counted and figure.before.islower() and all(giver.noun[:2] != figure.noun[:2] for giver in found):
+            message = f'"{figure.text}" is only in the title or a heading, where it counts something else'
+            yield nearest.mismatch("figure-context", "warn", message, FIX)
         return
     is_publication_date = all(giver.kind == "date" for giver in found)
     if (is_publication_date or not years_of(figure)) and any(r.figure.before == figure.before for r in rivals):
@@ -114,7 +163,10 @@ def _only_in_context(
 
 def _uncounted(claim: Claim, figure: Figure, evidence: Evidence) -> Iterator[Mismatch]:
     """A small number in words that the passage neither gives nor contradicts: the writer may have counted."""
-    if figure.kind == "amount" and figure.is_spelled and figure.digits.isascii() and figure.readings[0].written > 2:
+    if figure.kind != "amount" or not figure.is_spelled or not figure.digits.isascii():
+        return
+    is_telling = figure.readings[0].written > 2 or figure.digits.endswith("ed")  # "doubled"
+    if is_telling and not givers(figure, find_figures(claim.question)):
         is_measure = figure.dimensions <= {"time", "calendar"}
         message = f'"{figure.text}" is not in {evidence.name}'
         nearest = evidence.nearest(claim.all_words)

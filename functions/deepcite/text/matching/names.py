@@ -12,12 +12,14 @@ from deepcite.text.matching.model import Mismatch
 from deepcite.text.matching.quotation_check import is_demanded, is_held
 from deepcite.text.matching.quotes import wording
 from deepcite.text.matching.vocabulary import common_words
+from deepcite.text.wordlists import word_set
 from deepcite.text.words import content_words, detect_language
 
 CHECK = "names-in-evidence"
 FIX = "correct the name, or also cite a passage that has it"
 
 _WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏΑ-ωЁ-ё]+")
+_DENOMINATOR = re.compile(r"0/\w{1,3}\b")  # the mL of "40 ng/mL"
 _OPENERS = ".!?:|—•\n)"
 _LEADING_MARKS = " \"'“‘(*_#>"
 
@@ -40,6 +42,8 @@ class _Known:
 
     def has(self, name: str) -> bool:
         words = content_words(name)
+        if name in word_set("vocabulary", "not-names"):
+            return True
         if self._words.issuperset(words) and (words or len(name) < 4 or wording(name) in self._folded):
             return True
         if name.removesuffix("s").isupper() and name.removesuffix("s") in self._initials:
@@ -52,6 +56,14 @@ class _Known:
 
     def abbreviates(self, run: list[str]) -> bool:
         return len(run) > 1 and "".join(word[0] for word in run) in self._text.replace(".", "")
+
+    def abbreviates_start(self, run: list[str], absent: list[str]) -> bool:
+        """As "U.S. Navy" does "United States Navy"."""
+        return (
+            len(run) > 2
+            and set(absent) <= set(run[:2])
+            and f"{run[0][0]}{run[1][0]} {run[2]}" in self._text.replace(".", "")
+        )
 
 
 def _runs(prose: str) -> Iterator[tuple[list[str], bool]]:
@@ -96,6 +108,7 @@ def _missing_terms(claim: Claim, evidence: Evidence, known: _Known) -> Iterator[
 
 def _missing_names(claim: Claim, evidence: Evidence, known: _Known) -> Iterator[str]:
     prose = blank(claim.prose, ((figure.start, figure.end) for figure in claim.figures), "0")
+    prose = _DENOMINATOR.sub("0", prose) if "0/" in prose else prose
     # German gives every noun a capital.
     is_german = detect_language(claim.prose) == "de"
     for run, opens in _runs(prose):
@@ -104,13 +117,20 @@ def _missing_names(claim: Claim, evidence: Evidence, known: _Known) -> Iterator[
         absent = [name for name in run if not known.has(name)]
         if opens and run[0] in absent and run[0].istitle() and not _replaces_a_name(run, claim, evidence):
             absent.remove(run[0])
-        if not absent and not all(map(known.has_as_name, run[opens:])) and _names_another(claim, evidence):
+        is_ordinary = len(run) > 1 or words_of(run[0]) <= common_words()  # unlike "Unix" for "unix"
+        if (
+            not absent
+            and is_ordinary
+            and not all(map(known.has_as_name, run[opens:]))
+            and _names_another(claim, evidence)
+        ):
             absent = run  # "Harbour Line" for "Harbour Authority", where "line" is only a word of the passage
         if absent and all(map(_is_general, absent)) and not _names_another(claim, evidence):
             continue
         if f"({run[0]})" in prose and run[0].removesuffix("s").isupper():
             continue  # the claim's own abbreviation of the words before it
-        if absent and not known.abbreviates(run) and not _is_the_subject(absent, claim, evidence):
+        is_abbreviated = known.abbreviates(run) or known.abbreviates_start(run, absent) if absent else False
+        if absent and not is_abbreviated and not _is_the_subject(absent, claim, evidence):
             yield " ".join(absent)
 
 

@@ -11,6 +11,8 @@ from deepcite.text.words import content_words, stem, tokens
 SCOPE = 3  # content words after a negation
 
 CLAUSE_END = re.compile(r"[,;:，；：。(]|[.!?] |\n\n| (?:while|whereas|but|and|although|because) ")
+_SWITCH = re.compile(r"\b(on|off)(?=\W{0,2}(?: by default|[.,;]|$| unless))", re.IGNORECASE)
+_SWITCHED = re.compile(r"\b(?:is|are|was|were|be|not|to|turned|switched|stays|remains) \W{0,2}$")
 
 
 class Negation(NamedTuple):
@@ -38,6 +40,12 @@ def negations_in(text: str) -> list[Negation]:
             after = CLAUSE_END.split(lower[match.end() : match.end() + 80])[0]
             found.append(Negation(match[0], content_words(before)[-SCOPE:], content_words(after)[:SCOPE]))
     return found
+
+
+def switch_state(text: str) -> str:
+    """The "on" or "off" of a setting, as in "is on by default". Mostly they are prepositions."""
+    states = (match for match in _SWITCH.finditer(text) if _SWITCHED.search(text[: match.start()][-40:]))
+    return next((match[1].lower() for match in states), "")
 
 
 @cache

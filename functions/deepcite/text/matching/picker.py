@@ -21,6 +21,7 @@ CANDIDATES = 12
 # A further passage is taken for a figure only if it has this much else of the claim.
 FIGURE_SUPPORT = 1.0
 FIGURE_WORTH = 2.0
+CLOSE = 1.0  # two telling words of the claim in one sentence
 
 _NUMBER = re.compile(r"[0-9][0-9.,]*")
 
@@ -28,6 +29,12 @@ _NUMBER = re.compile(r"[0-9][0-9.,]*")
 def _digit_keys(text: str) -> list[str]:
     """Numbers by their significant digits, so that 4.2 million finds 4,200,000."""
     return ["#" + number.replace(",", "").replace(".", "").strip("0") for number in _NUMBER.findall(text)]
+
+
+def _has(stated: list[Figure], figure: Figure) -> bool:
+    """A day without its year counts, since another passage may give that."""
+    days = {day._replace(year=0) for day in figure.days if day.day}
+    return bool(givers(figure, stated)) or any(days.intersection(each.days) for each in stated)
 
 
 class PassagePicker:
@@ -43,7 +50,9 @@ class PassagePicker:
                 self._places.setdefault(key, []).append(place)
 
     def best(self, claim: str, limit: int = 3, *, labels: str = "") -> list[Excerpt]:
-        """Up to `limit` passages, the best first; each further one adds something. One at least, if there is any."""
+        """Up to `limit` passages, the best first, and more only for further figures. One at least, if there is any."""
+        if not self._excerpts:
+            return []
         parsed = Claim(claim, labels=labels)
         chosen = [place for each in parsed.quotations if not each.is_term for place in self._holding(each.text)[:2]]
         chosen = list(dict.fromkeys(chosen))
@@ -60,8 +69,11 @@ class PassagePicker:
             if chosen and not gains[place]:
                 break
             chosen.append(place)
-        chosen += self._dating(figures, chosen) if len(chosen) < limit else []
-        return [self._excerpts[place] for place in chosen[:limit]]
+        chosen = chosen[:limit]
+        for key in (f"figure {index}" for index in range(len(figures))):
+            if not any(key in offers[place] for place in chosen):
+                chosen += [place for place in candidates if key in offers[place] and closeness[place] >= CLOSE][:1]
+        return [self._excerpts[place] for place in chosen + self._dating(figures, chosen)]
 
     def holding(self, quotation: str) -> list[Excerpt]:
         """The passages that have the quotation, or the two neighbours that it runs across."""
@@ -83,11 +95,19 @@ class PassagePicker:
         return []
 
     def _dating(self, figures: Sequence[Figure], chosen: list[int]) -> list[int]:
-        """A page often gives its year once, far from the passage that says "last Tuesday"."""
-        years = [year for figure in figures for year in years_of(figure)]
-        if not years or any(years_of(each.figure) for place in chosen for each in stated_in(self._excerpts[place])):
-            return []
-        return [place for place in self._places.get(str(years[0]), [])[:1] if place not in chosen]
+        """A page often gives its date once, far from the passage that says "last Tuesday" or "on 4 March"."""
+        stated = self._stated(chosen) if any(map(years_of, figures)) else []
+        for figure in figures:
+            if not years_of(figure) or givers(figure, stated):
+                continue
+            if figure.kind == "date" and givers(figure, self._stated([0])):
+                return [0]
+            if not any(map(years_of, stated)) or _has(stated, figure):
+                return [place for place in self._places.get(str(years_of(figure)[0]), [])[:1] if place not in chosen]
+        return []
+
+    def _stated(self, places: Iterable[int]) -> list[Figure]:
+        return [each.figure for place in places for each in stated_in(self._excerpts[place])]
 
     def _worth(self, claim: Claim) -> dict[str, float]:
         """What each word of the claim is worth: more, the fewer passages have it."""
@@ -104,7 +124,7 @@ class PassagePicker:
         for key, value in worth.items():
             for place in self._places[key]:
                 scores[place] += value
-        return nsmallest(CANDIDATES, scores, key=lambda place: (-scores[place], place)) or [0][: len(self._excerpts)]
+        return nsmallest(CANDIDATES, scores, key=lambda place: (-scores[place], place)) or [0]
 
     def _figures_of(self, claim: Claim) -> list[Figure]:
         operands = " ; ".join(expression for expression, _ in claim.derived)
@@ -118,8 +138,8 @@ class PassagePicker:
         offer = words & self._words[place]
         is_comparable = len(words) > 2 and detect_language(claim.prose) == detect_language(excerpt.text)
         if figures and (not is_comparable or total_weight(offer) >= FIGURE_SUPPORT):
-            stated = [each.figure for each in stated_in(excerpt)]
-            offer |= {f"figure {index}" for index, figure in enumerate(figures) if givers(figure, stated)}
+            stated = self._stated([place])
+            offer |= {f"figure {index}" for index, figure in enumerate(figures) if _has(stated, figure)}
         return frozenset(offer)
 
     def _closeness(self, claim: Claim, place: int) -> float:

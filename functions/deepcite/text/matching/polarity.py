@@ -6,7 +6,14 @@ from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.directions import opposites, turned_round
 from deepcite.text.matching.evidence import Evidence, Sentence
 from deepcite.text.matching.model import Mismatch
-from deepcite.text.matching.negations import CLAUSE_END, Negation, implied_negations, implies_negation, negations_in
+from deepcite.text.matching.negations import (
+    CLAUSE_END,
+    Negation,
+    implied_negations,
+    implies_negation,
+    negations_in,
+    switch_state,
+)
 from deepcite.text.matching.vocabulary import echoed, total_weight
 from deepcite.text.sentences import split_sentences
 from deepcite.text.wordlists import word_set
@@ -48,6 +55,8 @@ def _is_denied_too(negation: Negation, claim: Claim, evidence: Evidence) -> bool
     """Whether a passage denies the same, with a negation or in other words."""
     denied = negation.after or negation.before
     near = evidence.near(claim.all_words, 0.7)
+    if not negation.after and any(not other.after for sentence in near for other in negations_in(sentence.text)):
+        return True  # both leave out what they deny: "and not others", "where others might not"
     is_affirmed = any(_says_plainly(negation, sentence) for sentence in near)
     for sentence in near if is_affirmed else evidence.sentences:
         for other in negations_in(sentence.text):
@@ -55,6 +64,8 @@ def _is_denied_too(negation: Negation, claim: Claim, evidence: Evidence) -> bool
             shared = echoed(frozenset(denied), frozenset(theirs))
             if shared and (denied[0] in shared or (not is_affirmed and total_weight(shared) >= 1)):
                 return True
+            if not is_affirmed and other.word == negation.word == "never":
+                return True  # "never finishes" for "never runs to completion"
             if not is_affirmed and total_weight(set(negation.before) & set(other.after)) >= 2:
                 return True  # "X is no option" for "does not work with X"
     if negation.word in word_set("polarity", "incidental"):
@@ -84,7 +95,8 @@ def _says_plainly(negation: Negation, sentence: Sentence) -> bool:
     """Whether the sentence has the words on both sides of the negation next to each other."""
     pair = [*negation.before[-1:], *negation.after[:1]] if negation.before else negation.after[:2]
     words = content_words(sentence.text)
-    return len(pair) == 2 and any(words[index : index + 2] == pair for index in range(len(words)))
+    is_there = len(pair) == 2 and any(words[index : index + 2] == pair for index in range(len(words)))
+    return is_there and switch_state(sentence.text) != "off"
 
 
 def _dropped(claim: Claim, evidence: Evidence) -> tuple[Sentence, str] | None:

@@ -15,6 +15,9 @@ _QUOTED = re.compile(
     r'(?<![0-9A-Za-z])"(?! )([^"]{1,2000})"|“([^“”"]{1,2000})[”"]|„([^„“”"]{1,2000})[“”"]'
     r"|«([^«»]{1,2000})»|»([^«»]{1,2000})«|「([^「」]{1,2000})」|『([^『』]{1,2000})』"
     r"|(?<!\w)['‘](?=[^\W\d])((?:[^'‘’]|(?<=\w)['’](?=\w)){1,400})['’](?!\w)"
+    r"|＂([^＂]{1,2000})＂"
+    # A citation inside the marks ends the claim before they close.
+    r'|(?:(?<![^\s(])"|[“„「])(?=[^\W\d])([^"“”„「」]{1,2000})\Z'
 )
 _OMISSION = re.compile(r"\.(?: ?\.){2,3}|…|⋯|\[[^\[\]]{0,80}\]")
 _EDITED_LETTER = re.compile(r"\[(\w)\](?=\w)")
@@ -26,6 +29,7 @@ class Quotation(NamedTuple):
     start: int
     end: int
     is_spoken: bool  # someone is said to have said it
+    is_so_called: bool = False
 
     @property
     def is_title(self) -> bool:
@@ -39,7 +43,7 @@ class Quotation(NamedTuple):
         words = tokens(self.text)
         characters = sum(len(word) for word in words if is_unspaced(word[0]))
         is_short = characters < FEWEST_CHARACTERS and sum(not is_unspaced(word[0]) for word in words) < FEWEST_WORDS
-        return is_short and not self.is_spoken
+        return self.is_so_called or (is_short and not self.is_spoken)
 
 
 def _is_spoken(prose: str, start: int, end: int) -> bool:
@@ -51,7 +55,13 @@ def find_quotations(text: str, prose: str) -> list[Quotation]:
     """`prose` is the text with its code blanked: quotation marks in code open nothing."""
     spans = [match.span(match.lastindex or 0) for match in _QUOTED.finditer(prose)]
     return [
-        Quotation(text[start:end].strip(), start, end, _is_spoken(prose, start, end))
+        Quotation(
+            text[start:end].strip(),
+            start,
+            end,
+            _is_spoken(prose, start, end),
+            prose.endswith("o-called ", 0, start - 1),
+        )
         for start, end in spans
         if tokens(prose[start:end])
     ]
@@ -61,6 +71,16 @@ def quotations(claim: str, question: str = "") -> list[str]:
     """What the claim quotes, other than single terms, titles and the user's question."""
     found = find_quotations(claim, without_code(claim))
     return [each.text for each in found if not (each.is_term or each.is_title or is_quoted_from(each.text, question))]
+
+
+def quotations_needing_citation(text: str, question: str = "") -> list[str]:
+    """Where nothing is cited and nobody speaks, two words in marks are a term, as in: the "last mile" problem."""
+    terms = {
+        each.text
+        for each in find_quotations(text, without_code(text))
+        if len(each.text.split()) == 2 and not each.is_spoken
+    }
+    return [quotation for quotation in quotations(text, question) if quotation not in terms]
 
 
 @lru_cache(maxsize=4096)

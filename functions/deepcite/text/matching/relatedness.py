@@ -6,9 +6,10 @@ from deepcite.text.figures.compare import givers
 from deepcite.text.formulas import operands
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.derived_check import holders_of
-from deepcite.text.matching.evidence import Evidence, words_of
+from deepcite.text.matching.evidence import Evidence, shorten, words_of
 from deepcite.text.matching.model import Mismatch
 from deepcite.text.matching.vocabulary import echoed, total_weight
+from deepcite.text.sentences import split_sentences
 from deepcite.text.words import detect_language, is_unspaced, word_count
 
 # The share of a claim's words, by weight, under which it is unrelated, and under which the overlap is weak.
@@ -57,6 +58,22 @@ def unchecked_wording(claim: Claim, evidence: Evidence) -> Mismatch:
 
 
 def check_relatedness(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
+    yield from list(_check_whole(claim, evidence)) or _check_sentences(claim, evidence)
+
+
+def _check_sentences(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
+    """A sentence on another matter can hide behind one that matches. It only warns, since it may be a lead-in."""
+    sentences = split_sentences(claim.prose)
+    for sentence in sentences if len(sentences) > 1 else ():
+        words = words_of(sentence)
+        if total_weight(words) < MANY_WORDS or total_weight(words & evidence.words) >= 1:
+            continue
+        if total_weight(echoed(words, evidence.words | words_of(f"{evidence.context} {claim.question}"))) < 1:
+            message = f'the citation also covers "{shorten(sentence)}", which has almost no words of {evidence.name}'
+            yield evidence.nearest(words).mismatch("weak-overlap", "warn", message, FIX)
+
+
+def _check_whole(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
     is_off_topic = _shares_only_the_subject(claim, evidence)
     if not is_off_topic and total_weight(claim.words & evidence.words) * 2 > total_weight(claim.words):
         return
@@ -67,7 +84,9 @@ def check_relatedness(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
     in_pairs = sum(is_unspaced(word[0]) for word in claim.words) * 2 > len(claim.words)
     least = UNRELATED_PAIRS if in_pairs else UNRELATED
     is_unrelated = is_off_topic or overlap(claim, evidence, with_context=True) < least
-    if is_unrelated and word_count(claim.prose) >= FEWEST_WORDS:
+    is_sentence = claim.prose.endswith(".") and not claim.labels and total_weight(claim.words) >= FEWEST_WORDS - 1
+    says_something = len(claim.words) > 1 and (is_sentence or word_count(claim.prose) >= FEWEST_WORDS)
+    if is_unrelated and says_something:
         yield nearest.mismatch("passage-related", "fail", f"the claim has almost no words of {evidence.name}", FIX)
     else:
         message = f"few of the claim's words ({share:.0%}) are in {evidence.name}"

@@ -51,6 +51,8 @@ def takes_its_place(claim: Claim, figure: Figure, stated: Stated, evidence: Evid
     """Whether the passage has another number just where the claim has a soft one."""
     other = stated.figure
     same_before = bool(figure.before) and figure.before.lower() == other.before.lower()
+    if figure.before == "Q" and claim.prose[: figure.start].lower().endswith(("see ", "as ", "under ")):
+        return False  # an item of the plan, and no quarter
     if figure.kind == "name" or is_cross_reference(figure):
         return same_before
     if not are_alike(figure, other) or stated.sentence not in evidence.near(claim.all_words, 0.7):
