@@ -187,3 +187,9 @@ def test_an_audit_reads_a_cited_doi_in_full_or_says_that_it_could_not(project, l
     assert verdict("4,200") == "doubtful"
     library.in_europepmc("<body><p>The ferries carried 4,200 riders in winter.</p></body>")
     assert (verdict("4,200"), verdict("5,100")) == ("matched", "mismatch")
+
+
+def test_escaped_tags_leave_a_title_and_a_comparison_stays(shelf, library):
+    library.work(title="Ferries and &lt;i&gt;E. coli&lt;/i&gt; at p&lt;0.05 and n&gt;30")
+    (row,) = shelf.must("fetch", "--url", DOI)["results"]
+    assert row["title"] == "Ferries and E. coli at p<0.05 and n>30"

@@ -236,3 +236,13 @@ def test_the_first_look_is_skipped_with_a_note_when_nobody_answers(project, plat
     run = project.init()
     assert sweep(project, run, "--background")["skipped"] is True
     assert "was skipped: no platform answered" in run.path("background.md").read_text(encoding="utf-8")
+
+
+def test_an_excluded_wikipedia_is_not_read_through_a_mirror(project, platforms):
+    platforms.finds("wikipedia", hit("", title="Tide"))
+    run = planned(project, ("Q1", "tides"), intent=Intent(exclude_domains=("de.wikipedia.org",)))
+    options = ("search", "--run", run.slug, "--platform", "wikipedia", "--query")
+    refused = project.call(*options, "Gezeiten", "--language", "de")
+    assert refused.data["errors"] == [{"platform": "wikipedia", "message": "not asked, since its site is excluded"}]
+    assert platforms.asked == []
+    assert [result["title"] for result in project.must(*options, "tides")["results"]] == ["Tide"]

@@ -5,7 +5,7 @@ import shutil
 from deepcite.sources.ledger import independent, read_ledger
 from deepcite.sources.model import Document
 from deepcite.sources.retrieve import retrieve
-from deepcite.sources.services.series import series_document
+from deepcite.sources.services.worldbank import series_document
 from deepcite.sources.store import store_document
 from support.articles import Shelf, prose
 from support.papers import comes_back_the_same

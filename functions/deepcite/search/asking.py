@@ -6,11 +6,12 @@ from dataclasses import replace
 from deepcite.intent.rules import SourceRules
 from deepcite.search.keywords import loosened
 from deepcite.search.model import Outcome, Platform, PlatformError, Query, Result
-from deepcite.search.platforms.replies import iso_date, plain
 from deepcite.search.queries import allows_host
 from deepcite.search.routing import Stop
+from deepcite.sources.extract.facts import iso_date
 from deepcite.sources.services.caller import Caller
 from deepcite.sources.services.model import ServiceError
+from deepcite.sources.services.replies import plain
 from deepcite.text.identifiers import find_arxiv_ids, find_dois, find_pmids
 from deepcite.text.urls import canonical_url, host_of, is_web_url
 
@@ -87,5 +88,5 @@ def _tidied(result: Result, platform: str) -> Result:
 
 
 def _cut(markup: str, length: int) -> str:
-    text = plain(markup[: length * 20])
+    text = plain(markup[: length * 20]) or ""
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"

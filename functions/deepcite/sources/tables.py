@@ -7,10 +7,8 @@ from deepcite.sources.model import Unreadable
 from deepcite.sources.prepared import prepare
 from deepcite.sources.reader import Reader
 from deepcite.sources.retrieved import Retrieved
-from deepcite.sources.services.model import Service
-from deepcite.sources.services.series import series_document
+from deepcite.sources.services.worldbank import SERVICE, series_document
 
-SERVICE = Service("worldbank", "https://api.worldbank.org")
 _COUNTRIES = "/v2/country/"
 _SERIES = re.compile(rf"{_COUNTRIES}[^/?]+/indicator/[^/?]+\?.*\bformat=json\b")
 

@@ -7,10 +7,10 @@ from typing import Any
 from deepcite.runs.clock import today
 from deepcite.search.keywords import joined
 from deepcite.search.model import Platform, Query, Result
-from deepcite.search.platforms.replies import rows, text_at
 from deepcite.sources.services.caller import Caller
 from deepcite.sources.services.failures import detail
 from deepcite.sources.services.model import Rate, Response, Service
+from deepcite.sources.services.replies import rows, text_at
 
 MAX_UNITS = 72
 MAX_SITES = 20

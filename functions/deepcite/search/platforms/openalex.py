@@ -4,14 +4,13 @@ from typing import Any
 
 from deepcite.search.keywords import joined
 from deepcite.search.model import Platform, Query, Result
-from deepcite.search.platforms.papers import look_up_text, paper_url
-from deepcite.search.platforms.replies import rows, text_at
+from deepcite.search.platforms.papers import look_up_text, paper_result, paper_url
+from deepcite.sources.papers.openalex import SERVICE, record_of
 from deepcite.sources.services.caller import Caller
-from deepcite.sources.services.model import Service
+from deepcite.sources.services.replies import rows, text_at
 from deepcite.text.identifiers import find_arxiv_ids, find_dois
 from deepcite.text.urls import host_of, in_domain
 
-SERVICE = Service("openalex", "https://api.openalex.org", key_variables=("OPENALEX_API_KEY",))
 FIELDS = "id,doi,ids,title,publication_date,primary_location,best_oa_location,abstract_inverted_index"
 
 
@@ -29,8 +28,7 @@ def search(query: Query, caller: Caller) -> list[Result]:
 
 
 def _result(work: dict[str, Any], query: Query) -> Result:
-    doi = next(iter(find_dois(text_at(work, "doi"))), None)
-    pmid = text_at(work, "ids", "pmid").rstrip("/").rpartition("/")[2] or None
+    record = record_of(work)
     pages = [
         text_at(work, "best_oa_location", "pdf_url"),
         text_at(work, "best_oa_location", "landing_page_url"),
@@ -38,26 +36,10 @@ def _result(work: dict[str, Any], query: Query) -> Result:
     ]
     arxiv_id = next(iter(find_arxiv_ids(" ".join(pages))), None)
     # A published paper is better known by its own DOI than by its preprint.
-    identified = paper_url(doi=doi) or paper_url(pmid=pmid, arxiv_id=arxiv_id)
+    identified = paper_url(doi=record.doi) or paper_url(pmid=record.pmid, arxiv_id=arxiv_id)
     on_allowed_site = [page for page in pages if any(in_domain(host_of(page), site) for site in query.only_domains)]
-    return Result(
-        next(filter(None, [*on_allowed_site, identified, *pages]), text_at(work, "id")),
-        text_at(work, "title") or text_at(work, "display_name"),
-        _abstract(work.get("abstract_inverted_index")),
-        published=text_at(work, "publication_date"),
-        doi=doi,
-        pmid=pmid,
-        arxiv_id=arxiv_id,
-    )
-
-
-def _abstract(index: Any) -> str:
-    if not isinstance(index, dict):
-        return ""
-    places = {
-        place: word for word, at in index.items() if isinstance(at, list) for place in at if isinstance(place, int)
-    }
-    return " ".join(places[place] for place in sorted(places))
+    url = next(filter(None, [*on_allowed_site, identified, *pages]), text_at(work, "id"))
+    return paper_result(url, record, arxiv_id)
 
 
 PLATFORM = Platform("openalex", SERVICE, search, needs_keywords=True)

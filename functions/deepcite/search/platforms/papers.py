@@ -1,8 +1,8 @@
 """What the academic platforms share."""
 
-from urllib.parse import quote
-
-from deepcite.search.model import Query
+from deepcite.search.model import Query, Result
+from deepcite.sources.papers.identifiers import PaperId
+from deepcite.sources.papers.record import Record
 from deepcite.text.words import word_count
 
 LOOK_UP_WORDS = 4
@@ -16,7 +16,20 @@ def look_up_text(query: Query) -> str:
 def paper_url(*, doi: str | None = None, pmid: str | None = None, arxiv_id: str | None = None) -> str:
     """An address that names the identifier, so that the fetcher can look for open full text."""
     if arxiv_id:
-        return f"https://arxiv.org/abs/{arxiv_id}"
+        return PaperId("arxiv", arxiv_id).url
     if doi:
-        return f"https://doi.org/{quote(doi, safe='/():;')}"
-    return f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/" if pmid else ""
+        return PaperId("doi", doi).url
+    return PaperId("pmid", pmid).url if pmid else ""
+
+
+def paper_result(url: str, record: Record, arxiv_id: str | None = None) -> Result:
+    snippet = record.abstract or record.author or ""
+    return Result(
+        url,
+        record.title or "",
+        snippet,
+        published=record.published,
+        doi=record.doi,
+        pmid=record.pmid,
+        arxiv_id=arxiv_id,
+    )

@@ -6,8 +6,8 @@ from dataclasses import replace
 from deepcite.runs.user import user_value
 from deepcite.search.model import Platform, Query, Result
 from deepcite.search.platforms import serpapi
-from deepcite.search.platforms.replies import text_at
 from deepcite.sources.services.caller import Caller
+from deepcite.sources.services.replies import text_at
 
 OWN_ENDPOINT = replace(serpapi.SERVICE, name="scholar")
 # In "A Author, B Author - Journal, 2010 - site", the year comes last before the site.

@@ -5,9 +5,9 @@ from typing import Any
 
 from deepcite.search.model import Platform, Query, Result
 from deepcite.search.platforms.filters import date_range, with_site_operators
-from deepcite.search.platforms.replies import rows, text_at
 from deepcite.sources.services.caller import Caller
 from deepcite.sources.services.model import Rate, Response, Service
+from deepcite.sources.services.replies import rows, text_at
 
 
 def _hidden_error(response: Response) -> str | None:

@@ -1,9 +1,9 @@
 """Tavily: web search. Its keyless mode serves only a user who names it."""
 
 from deepcite.search.model import Platform, Query, Result
-from deepcite.search.platforms.replies import rows, text_at
 from deepcite.sources.services.caller import Caller
 from deepcite.sources.services.model import Rate, Service
+from deepcite.sources.services.replies import rows, text_at
 
 SERVICE = Service(
     "tavily", "https://api.tavily.com", key_variables=("TAVILY_API_KEY", "TAVILY_SEARCH_API_KEY"), rate=Rate(100, 60)

@@ -5,11 +5,12 @@ from urllib.parse import quote
 
 from deepcite.search.keywords import joined
 from deepcite.search.model import Platform, Query, Result
-from deepcite.search.platforms.replies import dig, rows, text_at
 from deepcite.sources.services.caller import Caller
 from deepcite.sources.services.failures import detail
-from deepcite.sources.services.model import Rate, Response, Service
+from deepcite.sources.services.model import Rate, Response, Service, ServiceError
+from deepcite.sources.services.replies import dig, rows, text_at
 from deepcite.sources.services.transport import contact
+from deepcite.text.urls import in_domain
 
 MAX_QUERY_CHARS = 300
 ANONYMOUS = Rate(10, 60, "set DEEPCITE_CONTACT to your e-mail address to raise it to 200")
@@ -24,8 +25,11 @@ SERVICE = Service("wikipedia", "https://en.wikipedia.org", hidden_error=_hidden_
 
 
 def search(query: Query, caller: Caller) -> list[Result]:
-    origin = f"https://{query.language}.wikipedia.org"
-    service = replace(SERVICE, origin=origin, rate=IDENTIFIED if contact() else ANONYMOUS)
+    host = f"{query.language}.wikipedia.org"
+    # A mirror's pages are at another host, so the rules would not catch them later.
+    if any(in_domain(host, domain) for domain in query.exclude_domains):
+        raise ServiceError("not asked, since its site is excluded")
+    service = replace(SERVICE, origin=f"https://{host}", rate=IDENTIFIED if contact() else ANONYMOUS)
     words = joined(query.terms)[:MAX_QUERY_CHARS]
     params = {"action": "query", "format": "json", "list": "search", "srsearch": words, "srlimit": query.limit}
     # A page's timestamp is its last edit, not a date of publication, so results are undated.

@@ -5,27 +5,15 @@ from urllib.parse import urlencode
 from deepcite.errors import DeepciteError
 from deepcite.files import read_json, write_json
 from deepcite.search.model import Platform, Query, Result
-from deepcite.search.platforms.replies import dig, rows, text_at
 from deepcite.search.platforms.worldbank_query import SeriesQuery, best_match, read_query
 from deepcite.sources.services.caller import Caller
-from deepcite.sources.services.failures import detail
-from deepcite.sources.services.model import Rate, Response, Service
-from deepcite.sources.services.series import series_document
+from deepcite.sources.services.replies import rows, text_at
+from deepcite.sources.services.worldbank import SERVICE, series_document
 
 WORLD = "WLD"
 LATEST_YEARS = 25
 ROWS_PER_PAGE = 20_000
 DEVELOPMENT_INDICATORS = 2
-
-
-def _hidden_error(response: Response) -> str | None:
-    reply = response.json()
-    if not isinstance(reply, list) or not reply:
-        return "the reply is not a list"
-    return detail(dig(reply[0], "message")) or (None if len(reply) == 2 else "the reply has no rows")
-
-
-SERVICE = Service("worldbank", "https://api.worldbank.org", rate=Rate(5, 1), seconds=60, hidden_error=_hidden_error)
 
 
 def search(query: Query, caller: Caller) -> list[Result]:

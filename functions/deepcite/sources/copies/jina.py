@@ -11,11 +11,11 @@ from deepcite.sources.copies.admission import admit_copy
 from deepcite.sources.copies.offers import JINA_OFF, jina_is_on
 from deepcite.sources.extract.facts import iso_date
 from deepcite.sources.model import MAX_SOURCE_BYTES, Unreadable
-from deepcite.sources.papers.record import at, plain
 from deepcite.sources.prepared import label
 from deepcite.sources.reader import Reader
 from deepcite.sources.retrieved import Retrieved
 from deepcite.sources.services.model import Rate, Service, ServiceError
+from deepcite.sources.services.replies import dig, plain
 from deepcite.sources.web.replies import Download
 from deepcite.text.urls import is_web_url, page_key
 
@@ -30,16 +30,16 @@ def read_copy(url: str, reader: Reader) -> Retrieved:
     admit_copy(SERVICE, url, reader)
     path = f"/{httpx.URL(urldefrag(url.strip()).url)}"  # Without dot segments, which would lead out of the path.
     data = _ask(path, reader)
-    reached, content = at(data, "url"), at(data, "content")
+    reached, content = dig(data, "url"), dig(data, "content")
     if isinstance(reached, str) and is_web_url(reached) and page_key(reached) != page_key(url):
         admit_copy(SERVICE, reached, reader)
-    if _NOT_THE_PAGE.search(str(at(data, "warning"))):
+    if _NOT_THE_PAGE.search(str(dig(data, "warning"))):
         raise Unreadable("blocked", "the site refused Jina Reader too")
     if not isinstance(content, str):
         raise Unreadable("failed", "Jina Reader gave no text")
     download = Download(content.encode("utf-8", "replace"), "text/markdown; charset=utf-8", SERVICE.link(path))
     page = reader.extract(download, url)
-    title, published = label(plain(at(data, "title"))), iso_date(at(data, "publishedTime"))
+    title, published = label(plain(dig(data, "title"))), iso_date(dig(data, "publishedTime"))
     document = replace(
         page.document, title=title or page.document.title, published=published or page.document.published
     )
@@ -54,6 +54,6 @@ def read_address(url: str, reader: Reader) -> Retrieved | None:
 def _ask(path: str, reader: Reader) -> Any:
     try:
         headers = {"Accept": "application/json", "X-Retain-Images": "none", **SERVICE.bearer()}
-        return at(reader.means.caller.call(SERVICE, path, headers=headers, max_bytes=MAX_SOURCE_BYTES).json(), "data")
+        return dig(reader.means.caller.call(SERVICE, path, headers=headers, max_bytes=MAX_SOURCE_BYTES).json(), "data")
     except ServiceError as error:
         raise Unreadable("failed", f"Jina Reader gave no answer ({error.brief})") from None

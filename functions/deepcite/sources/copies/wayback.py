@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from deepcite.sources.copies.admission import admit_copy
 from deepcite.sources.model import Unreadable
-from deepcite.sources.papers.record import at
 from deepcite.sources.reader import Reader
 from deepcite.sources.retrieved import Retrieved
 from deepcite.sources.services.model import Rate, Service, ServiceError
+from deepcite.sources.services.replies import dig
 from deepcite.sources.web.replies import Download
 from deepcite.text.urls import page_key
 
@@ -49,10 +49,10 @@ def _closest(url: str, reader: Reader) -> str | None:
         reply = reader.means.caller.call(SERVICE, "/wayback/available", {"url": url}).json()
     except ServiceError as error:
         raise Unreadable("failed", f"the Wayback Machine gave no answer ({error.brief})") from None
-    closest = at(reply, "archived_snapshots", "closest")
-    address = at(closest, "url")
+    closest = dig(reply, "archived_snapshots", "closest")
+    address = dig(closest, "url")
     # The archive also keeps the refusals that it met.
-    usable = at(closest, "available") and not str(at(closest, "status")).startswith(("4", "5"))
+    usable = dig(closest, "available") and not str(dig(closest, "status")).startswith(("4", "5"))
     return address if usable and isinstance(address, str) else None
 
 

@@ -1,13 +1,15 @@
 """arXiv: a preprint's record from its API, and its text from the main site."""
 
 import re
+from typing import Any
 
 from deepcite.sources.extract.facts import iso_date
 from deepcite.sources.papers.identifiers import PaperId, identify
-from deepcite.sources.papers.record import Location, Record, authors, identifier, plain
+from deepcite.sources.papers.record import Location, Record, authors, identifier
 from deepcite.sources.services.model import Rate, Response, Service, ServiceError
+from deepcite.sources.services.replies import plain
 
-SERVICE = Service("arxiv", "https://export.arxiv.org", rate=Rate(1, 3))
+SERVICE = Service("arxiv", "https://export.arxiv.org", rate=Rate(1, 3), attempts=2)
 SITE = Service("arxiv", "https://arxiv.org")
 PATHS = ("/api/query?id_list=",)
 FULL_TEXT_PATHS = ("/pdf/", "/html/")
@@ -22,21 +24,28 @@ def path(paper: PaperId) -> str | None:
 
 
 def parse(response: Response) -> Record | None:
+    return next((record for _, record in entries(response)), None)
+
+
+def entries(response: Response) -> list[tuple[str, Record]]:
+    """Each entry's address, with its record."""
     from lxml import etree
 
     try:
         feed = etree.fromstring(response.body, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError:
-        raise ServiceError("the reply is not an Atom feed") from None
-    entry = feed.find("entry", _NAMES)
-    if entry is None:
-        return None
+        feed = None
+    if feed is None or feed.tag != f"{{{_NAMES['']}}}feed":
+        raise ServiceError("the reply is not an Atom feed")
+    return [(entry.findtext("id", "", _NAMES).strip(), _record(entry)) for entry in feed.iterfind("entry", _NAMES)]
 
+
+def _record(entry: Any) -> Record:
     def field(name: str) -> str:
-        return entry.findtext(name, "", _NAMES)
+        return str(entry.findtext(name, "", _NAMES))
 
     if "/api/errors" in field("id"):
-        return None
+        raise ServiceError(f"it refused the query: {field('summary').strip()[:200]}")
     # The id ends in the latest revision, which is what makes the text the same when it is fetched again.
     revision = identify("arxiv:" + field("id").partition("/abs/")[2])
     return Record(

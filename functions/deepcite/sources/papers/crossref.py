@@ -4,8 +4,9 @@ from typing import Any
 
 from deepcite.sources.extract.facts import iso_date
 from deepcite.sources.papers.identifiers import PaperId
-from deepcite.sources.papers.record import Record, at, authors, identifier, list_at, plain
+from deepcite.sources.papers.record import Record, authors, identifier
 from deepcite.sources.services.model import Rate, Response, Service, ServiceError
+from deepcite.sources.services.replies import dig, list_at, plain
 
 SERVICE = Service("crossref", "https://api.crossref.org", rate=Rate(5, 1))
 PATHS = ("/works/10.",)
@@ -18,7 +19,7 @@ def path(paper: PaperId) -> str | None:
 
 
 def parse(response: Response) -> Record | None:
-    work = at(response.json(), "message")
+    work = dig(response.json(), "message")
     if not isinstance(work, dict):
         raise ServiceError("the reply is not a work")
     abstract = plain(work.get("abstract"))
@@ -28,12 +29,12 @@ def parse(response: Response) -> Record | None:
         published=_issued(work),
         abstract=abstract and abstract.removeprefix("Abstract "),
         doi=identifier("doi", work.get("DOI")),
-        retracted=any(str(at(notice, "type")).lower() in _RETRACTING for notice in list_at(work, "updated-by")),
+        retracted=any(str(dig(notice, "type")).lower() in _RETRACTING for notice in list_at(work, "updated-by")),
     )
 
 
 def _name(person: Any) -> str:
-    return " ".join(filter(None, (plain(at(person, part)) for part in ("given", "family", "name"))))
+    return " ".join(filter(None, (plain(dig(person, part)) for part in ("given", "family", "name"))))
 
 
 def _issued(work: dict[str, Any]) -> str | None:

@@ -5,10 +5,18 @@ from urllib.parse import quote
 
 from deepcite.sources.extract.facts import iso_date
 from deepcite.sources.papers.identifiers import PaperId, Scheme
-from deepcite.sources.papers.record import Record, at, authors, identifier, list_at, plain
-from deepcite.sources.services.model import Rate, Response, Service, ServiceError
+from deepcite.sources.papers.record import Record, authors, identifier
+from deepcite.sources.services.failures import detail
+from deepcite.sources.services.model import Rate, Response, Service
+from deepcite.sources.services.replies import dig, list_at, plain, rows
 
-SERVICE = Service("europepmc", "https://www.ebi.ac.uk", rate=Rate(5, 1))
+
+def _hidden_error(response: Response) -> str | None:
+    reply = response.json()
+    return detail(reply) if dig(reply, "errCode") or dig(reply, "errMsg") else None
+
+
+SERVICE = Service("europepmc", "https://www.ebi.ac.uk", rate=Rate(5, 1), hidden_error=_hidden_error)
 REST = "/europepmc/webservices/rest/"
 _SEARCH = f"{REST}search?format=json&resultType=core&query="
 PATHS = (_SEARCH,)
@@ -24,11 +32,12 @@ def full_text_path(pmcid: str) -> str:
     return f"{REST}{pmcid}/fullTextXML"
 
 
+def hits(response: Response) -> list[dict[str, Any]]:
+    return rows(response.json(), "resultList", "result", or_empty_with=("hitCount", "resultList"))
+
+
 def parse(response: Response) -> Record | None:
-    reply = response.json()
-    if at(reply, "hitCount") is None and at(reply, "resultList") is None:
-        raise ServiceError("the reply has no list of results")
-    records = (_record(hit) for hit in list_at(reply, "resultList", "result") if isinstance(hit, dict))
+    records = map(record_of, hits(response))
     # This is a search, so a hit can be another paper.
     return next((record for record in records if response.path in _paths(record)), None)
 
@@ -37,7 +46,7 @@ def _paths(record: Record) -> list[str | None]:
     return [path(PaperId(scheme, value)) for scheme in _QUERIES if (value := getattr(record, scheme))]
 
 
-def _record(paper: dict[str, Any]) -> Record:
+def record_of(paper: dict[str, Any]) -> Record:
     version = "accepted" if paper.get("authMan") == "Y" else "published"
     return Record(
         title=plain(paper.get("title")),

@@ -4,8 +4,9 @@ from typing import Any
 
 from deepcite.sources.extract.facts import iso_date
 from deepcite.sources.papers.identifiers import ARXIV_DOI, PaperId
-from deepcite.sources.papers.record import Location, Record, at, authors, identifier, list_at, plain
+from deepcite.sources.papers.record import Location, Record, authors, identifier
 from deepcite.sources.services.model import Rate, Response, Service, ServiceError
+from deepcite.sources.services.replies import dig, list_at, plain
 
 SERVICE = Service("openalex", "https://api.openalex.org", key_variables=("OPENALEX_API_KEY",), rate=Rate(50, 1))
 PATHS = ("/works/doi:", "/works/pmid:")
@@ -22,25 +23,29 @@ def parse(response: Response) -> Record | None:
     work = response.json()
     if not isinstance(work, dict) or not work.keys() & {"id", "doi", "title", "is_retracted"}:
         raise ServiceError("the reply is not a work")
+    return record_of(work)
+
+
+def record_of(work: dict[str, Any]) -> Record:
     return Record(
         title=plain(work.get("title") or work.get("display_name")),
-        author=authors(at(entry, "author", "display_name") for entry in list_at(work, "authorships")),
+        author=authors(dig(entry, "author", "display_name") for entry in list_at(work, "authorships")),
         published=iso_date(work.get("publication_date") or str(work.get("publication_year"))),
         abstract=_abstract(work.get("abstract_inverted_index")),
         doi=identifier("doi", work.get("doi")),
-        pmid=identifier("pmid", at(work, "ids", "pmid")),
-        pmcid=identifier("pmcid", at(work, "ids", "pmcid")),
+        pmid=identifier("pmid", dig(work, "ids", "pmid")),
+        pmcid=identifier("pmcid", dig(work, "ids", "pmcid")),
         locations=_open_locations(work),
         retracted=work.get("is_retracted") is True,
     )
 
 
 def _open_locations(work: dict[str, Any]) -> tuple[Location, ...]:
-    places = [work.get("best_oa_location"), *(place for place in list_at(work, "locations") if at(place, "is_oa"))]
+    places = [work.get("best_oa_location"), *(place for place in list_at(work, "locations") if dig(place, "is_oa"))]
     return tuple(
-        Location(url, _VERSIONS.get(str(at(place, "version"))))
+        Location(url, _VERSIONS.get(str(dig(place, "version"))))
         for place in places
-        for url in (at(place, "pdf_url"), at(place, "landing_page_url"))
+        for url in (dig(place, "pdf_url"), dig(place, "landing_page_url"))
         if url and isinstance(url, str)
     )
 

@@ -1,9 +1,22 @@
-"""A World Bank series as a table. It depends on the reply alone, so the same reply always gives the same text."""
+"""The World Bank's API, and a series as a table. The same reply always gives the same text."""
 
 from decimal import Decimal
 from typing import Any
 
 from deepcite.sources.model import Document
+from deepcite.sources.services.failures import detail
+from deepcite.sources.services.model import Rate, Response, Service
+from deepcite.sources.services.replies import dig
+
+
+def _hidden_error(response: Response) -> str | None:
+    reply = response.json()
+    if not isinstance(reply, list) or not reply:
+        return "the reply is not a list"
+    return detail(dig(reply[0], "message")) or (None if len(reply) == 2 else "the reply has no rows")
+
+
+SERVICE = Service("worldbank", "https://api.worldbank.org", rate=Rate(5, 1), seconds=60, hidden_error=_hidden_error)
 
 
 def series_document(reply: Any) -> Document | None:
