@@ -11,7 +11,7 @@ from deepcite.engines.wording import cue
 from deepcite.errors import DeepciteError
 from deepcite.sources.model import Passage
 from deepcite.text.sentences import split_sentences
-from deepcite.text.words import content_words, word_count
+from deepcite.text.words import content_words, tokens, word_count
 
 # What a word of the question is worth when it is not in the extract, but in its surroundings.
 IN_LEAD_IN, IN_HEADING, IN_TITLE, IN_PASSAGE = 0.9, 0.7, 0.6, 0.4
@@ -116,7 +116,7 @@ def _position(asked: Asked, extract: Extract, place: Place) -> float:
     first = 1 if extract.opens_block else 0.6
     return first * max(
         0.35 * sameness(asked, extract.lead_in),
-        0.3 * sameness(asked, extract.term.partition("(")[0]),
+        0.3 * _is_the_term(asked, extract),
         (0.3 if place.opens_section else 0.12) * sameness(asked, place.passage.heading),
         (0.25 if place.opens_source else 0.1) * sameness(asked, place.name),
     )
@@ -129,6 +129,13 @@ def sameness(asked: Asked, name: str) -> float:
     return math.pow(inside, 1.5) * sum(weight * credit(word, name) for word, weight in asked.weights.items())
 
 
+def _is_the_term(asked: Asked, extract: Extract) -> float:
+    """A term is a name, so another word with the same stem is seldom it."""
+    name = extract.term.partition("(")[0]
+    is_spelled_alike = any(word in asked.text.lower() for word in tokens(name))
+    return sameness(asked, name) * (1 if is_spelled_alike else 0.4) if name else 0
+
+
 def _kind(asked: Asked, extract: Extract) -> float:
     """For being the kind of answer that the item wants."""
     kinds = [kind for kind in asked.wants if kind != "definition" and cue("gives", kind).search(extract.body)]
@@ -136,6 +143,8 @@ def _kind(asked: Asked, extract: Extract) -> float:
         kinds.remove("amount")
     if "method" in asked.wants:
         return _instructs(asked, extract) + sum(KIND_WEIGHTS.get(kind, 0.12) for kind in kinds)
+    if "amount" in kinds and extract.is_row:
+        kinds.append("tabled")  # A row says what its figure measures; a sentence may only have one nearby.
     defines = 0.3 * _defines(asked, extract) if "definition" in asked.wants else 0
     return defines + sum(KIND_WEIGHTS.get(kind, 0.12) for kind in kinds)
 
@@ -164,7 +173,7 @@ def _repeats_itself(asked: Asked, extract: Extract) -> bool:
 def _defines(asked: Asked, extract: Extract) -> float:
     """How much of the item stands before a verb such as "is a", or is the term of a definition list."""
     if extract.term and extract.opens_block:
-        return sameness(asked, extract.term.partition("(")[0])
+        return _is_the_term(asked, extract)
     verbs = cue("gives", "definition").finditer(extract.body, 0, 2 * NEAR)
     return max((sameness(asked, extract.body[: verb.start()]) for verb in verbs), default=0)
 
