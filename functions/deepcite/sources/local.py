@@ -12,10 +12,10 @@ from deepcite.runs.directory import Run
 from deepcite.sources.folders import files_in
 from deepcite.sources.index import update_index
 from deepcite.sources.model import MAX_SOURCE_BYTES, Document, Source, Unreadable, too_large
-from deepcite.sources.pool import Outcome, Pool, cores
 from deepcite.sources.prepared import prepare_bytes
 from deepcite.sources.progress import progress
 from deepcite.sources.queue import with_item
+from deepcite.sources.retrieval.pool import Outcome, Pool, cores
 from deepcite.sources.roots import Roots, allow_roots, real_path
 from deepcite.sources.store import Store
 

@@ -12,9 +12,9 @@ from deepcite.sources.ledger import NOTES, read_ledger
 from deepcite.sources.local import out_of_reach, read_files
 from deepcite.sources.model import Source, Unreadable
 from deepcite.sources.notes import note_path, note_state, tried_path, write_note
-from deepcite.sources.pool import Outcome
 from deepcite.sources.progress import progress
 from deepcite.sources.redaction import private_urls, request_url
+from deepcite.sources.retrieval.pool import Outcome
 from deepcite.sources.retrieve import retrieve
 from deepcite.sources.roots import Roots
 

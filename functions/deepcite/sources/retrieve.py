@@ -13,12 +13,12 @@ from deepcite.errors import DeepciteError
 from deepcite.runs.directory import Run
 from deepcite.sources.model import Unreadable, Via
 from deepcite.sources.papers.identifiers import as_url
-from deepcite.sources.pool import Pool
-from deepcite.sources.retrieved import Retrieved
+from deepcite.sources.retrieval.pool import Pool
+from deepcite.sources.retrieval.retrieved import Retrieved
 from deepcite.text.urls import host_of
 
 if TYPE_CHECKING:
-    from deepcite.sources.reader import Means
+    from deepcite.sources.retrieval.reader import Means
     from deepcite.sources.web.client import Refusal
 
 __all__ = ["Arrival", "Request", "Retrieved", "Retriever", "retrieve"]
@@ -54,7 +54,7 @@ class Retriever:
         self._submitted += len(requests)
         self._pool.expect(self._submitted)  # First, so that the workers start while httpx loads.
 
-        from deepcite.sources.reader import Means
+        from deepcite.sources.retrieval.reader import Means
 
         self._means = self._means or Means(self._run, self._refusal, self._pool)
         with self._lock:
@@ -108,8 +108,8 @@ class Retriever:
             self._launch()
 
     def _read(self, request: Request) -> Retrieved:
-        from deepcite.sources.reader import Reader
-        from deepcite.sources.routes import read_address, read_source
+        from deepcite.sources.retrieval.reader import Reader
+        from deepcite.sources.retrieval.routes import read_address, read_source
 
         assert self._means
         reader = Reader(self._means, request.named)

@@ -18,8 +18,8 @@ from deepcite.sources.model import Source, Unreadable, Via
 from deepcite.sources.progress import progress
 from deepcite.sources.queue import add_rows, url_problem
 from deepcite.sources.redaction import private_urls, public_url, request_url
+from deepcite.sources.retrieval.retrieved import Retrieved
 from deepcite.sources.retrieve import Arrival, Request, Retriever
-from deepcite.sources.retrieved import Retrieved
 from deepcite.sources.store import Store
 from deepcite.text.urls import canonical_url
 

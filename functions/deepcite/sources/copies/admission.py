@@ -2,8 +2,8 @@
 
 from deepcite.sources.model import Unreadable
 from deepcite.sources.papers.identifiers import identify
-from deepcite.sources.reader import Reader
 from deepcite.sources.redaction import public_url
+from deepcite.sources.retrieval.reader import Reader
 from deepcite.sources.services.model import Service
 from deepcite.sources.services.privacy import may_hear_of
 

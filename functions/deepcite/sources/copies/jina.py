@@ -12,8 +12,8 @@ from deepcite.sources.copies.offers import JINA_OFF, jina_is_on
 from deepcite.sources.extract.facts import iso_date
 from deepcite.sources.model import MAX_SOURCE_BYTES, Unreadable
 from deepcite.sources.prepared import label
-from deepcite.sources.reader import Reader
-from deepcite.sources.retrieved import Retrieved
+from deepcite.sources.retrieval.reader import Reader
+from deepcite.sources.retrieval.retrieved import Retrieved
 from deepcite.sources.services.model import Rate, Service, ServiceError
 from deepcite.sources.services.replies import dig, plain
 from deepcite.sources.web.replies import Download

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from deepcite.sources.copies.admission import admit_copy
 from deepcite.sources.model import Unreadable
-from deepcite.sources.reader import Reader
-from deepcite.sources.retrieved import Retrieved
+from deepcite.sources.retrieval.reader import Reader
+from deepcite.sources.retrieval.retrieved import Retrieved
 from deepcite.sources.services.model import Rate, Service, ServiceError
 from deepcite.sources.services.replies import dig
 from deepcite.sources.web.replies import Download

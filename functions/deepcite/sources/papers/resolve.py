@@ -15,9 +15,9 @@ from deepcite.sources.papers.record import Location, Record, merged
 from deepcite.sources.papers.retractions import verdict
 from deepcite.sources.papers.texts import CATALOGUES, abstract_of, read_hosted
 from deepcite.sources.prepared import label
-from deepcite.sources.reader import Means, Reader
 from deepcite.sources.redaction import public_url
-from deepcite.sources.retrieved import Retrieved
+from deepcite.sources.retrieval.reader import Means, Reader
+from deepcite.sources.retrieval.retrieved import Retrieved
 from deepcite.sources.services.model import ServiceError
 
 _DESCRIBING = ("title", "author", "published", "doi", "pmid")

@@ -8,8 +8,8 @@ from deepcite.sources.papers import arxiv, crossref, europepmc, openalex
 from deepcite.sources.papers.lookups import Catalogue
 from deepcite.sources.papers.record import Record
 from deepcite.sources.prepared import prepare
-from deepcite.sources.reader import Reader
-from deepcite.sources.retrieved import Retrieved
+from deepcite.sources.retrieval.reader import Reader
+from deepcite.sources.retrieval.retrieved import Retrieved
 from deepcite.sources.services.model import Service, ServiceError
 
 RESOLVER = Service("doi", "https://doi.org")

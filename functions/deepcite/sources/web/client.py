@@ -10,9 +10,9 @@ import httpx
 
 from deepcite import __version__
 from deepcite.runs.directory import Run
-from deepcite.sources.limits import fetch_deadline
 from deepcite.sources.model import Unreadable
 from deepcite.sources.queue import url_problem
+from deepcite.sources.retrieval.limits import fetch_deadline
 from deepcite.sources.web.body import CutShort
 from deepcite.sources.web.deadline import Deadline
 from deepcite.sources.web.guard import LOOK_UP_SECONDS, Guard

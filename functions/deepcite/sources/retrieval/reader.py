@@ -11,8 +11,8 @@ from deepcite.runs.directory import Run
 from deepcite.sources.model import Unreadable
 from deepcite.sources.papers.lookups import Lookups
 from deepcite.sources.papers.retractions import quick_lookups
-from deepcite.sources.pool import Pool
-from deepcite.sources.retrieved import Retrieved
+from deepcite.sources.retrieval.pool import Pool
+from deepcite.sources.retrieval.retrieved import Retrieved
 from deepcite.sources.services.caller import Caller
 from deepcite.sources.services.model import Service, ServiceError
 from deepcite.sources.web.client import Refusal, Web

@@ -11,15 +11,15 @@ from contextlib import suppress
 from queue import SimpleQueue
 
 from deepcite.resources import PACKAGE_DIR
-from deepcite.sources.limits import extract_deadline
 from deepcite.sources.model import Unreadable
 from deepcite.sources.prepared import Prepared
+from deepcite.sources.retrieval.limits import extract_deadline
 
 Outcome = Prepared | Unreadable
 Job = tuple[bytes, str, str]
 MAX_WORKERS = 16
 PAGES_PER_WORKER = 3  # Starting a worker costs about as much as extracting a few pages.
-_START = "import sys; sys.path.append(sys.argv[1]); from deepcite.sources.worker import serve; serve()"
+_START = "import sys; sys.path.append(sys.argv[1]); from deepcite.sources.retrieval.worker import serve; serve()"
 
 
 def cores() -> int:

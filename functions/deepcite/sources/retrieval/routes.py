@@ -9,9 +9,9 @@ from deepcite.sources.papers.identifiers import identify
 from deepcite.sources.papers.resolve import read_paper
 from deepcite.sources.papers.retractions import is_retracted
 from deepcite.sources.papers.texts import read_hosted, read_record
-from deepcite.sources.reader import Reader
-from deepcite.sources.retrieved import Retrieved
-from deepcite.sources.tables import read_table
+from deepcite.sources.retrieval.reader import Reader
+from deepcite.sources.retrieval.retrieved import Retrieved
+from deepcite.sources.retrieval.tables import read_table
 
 _COPIES = {"wayback": wayback.read_copy, "jina": jina.read_copy}
 # Each knows one kind of address that is not a plain page, and returns None for any other.

@@ -5,8 +5,8 @@ import re
 
 from deepcite.sources.model import Unreadable
 from deepcite.sources.prepared import prepare
-from deepcite.sources.reader import Reader
-from deepcite.sources.retrieved import Retrieved
+from deepcite.sources.retrieval.reader import Reader
+from deepcite.sources.retrieval.retrieved import Retrieved
 from deepcite.sources.services.worldbank import SERVICE, series_document
 
 _COUNTRIES = "/v2/country/"
