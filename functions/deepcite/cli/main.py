@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stdout
 from typing import NoReturn
 
 import click
@@ -38,6 +39,7 @@ COMMANDS = {
 }
 EXIT_BUG = 3
 EXIT_INTERRUPTED = 130
+_PRINTED_BY_CLICK = frozenset({"-h", "--help", "--version"})
 
 
 class LazyGroup(Group):
@@ -60,7 +62,7 @@ def root() -> None:
 def main(arguments: Sequence[str]) -> int:
     as_json = "--json" in arguments
     try:
-        reply = root.main(list(arguments), prog_name="deepcite", standalone_mode=False)
+        reply = _invoke(arguments, as_json)
     except Refusal as refusal:
         problems = [problem.to_json() for problem in refusal.problems]
         details = problems_text(problem for problem in refusal.problems if problem.message != str(refusal))
@@ -80,6 +82,16 @@ def main(arguments: Sequence[str]) -> int:
         return int(reply or 0)
     _print(_json(reply.data) if as_json else printable(reply.text))
     return 0 if reply.ok else 1
+
+
+def _invoke(arguments: Sequence[str], as_json: bool) -> Reply | int | None:
+    printed = io.StringIO()
+    as_object = as_json and not _PRINTED_BY_CLICK.isdisjoint(arguments)
+    with redirect_stdout(printed) if as_object else nullcontext():
+        reply: Reply | int | None = root.main(list(arguments), prog_name="deepcite", standalone_mode=False)
+    if isinstance(reply, Reply) or not as_object:
+        return reply
+    return Reply({"version": __version__, "text": printed.getvalue()}, "")
 
 
 def _usage_message(error: click.ClickException) -> str:
@@ -110,7 +122,15 @@ def _print(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _restart_in_utf8() -> None:
+    """Slugs are folder names in any script, which Python cannot spell in a legacy locale."""
+    if sys.getfilesystemencoding() != "utf-8":
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
+
+
 def console(arguments: Sequence[str] | None = None) -> NoReturn:
+    _restart_in_utf8()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

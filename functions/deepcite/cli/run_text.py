@@ -13,7 +13,7 @@ def resume_text(resumption: Resumption) -> str:
     if progress.status == "shipped":
         return f"{run.slug} has shipped: {run.path(REPORT)}"
     head = f"{run.slug} is {progress.status} at step {progress.next_step} ({progress.next_name}): {progress.reason}"
-    if progress.status == "blocked":
+    if progress.status == "blocked" or (progress.broken and not resumption.tasks):
         return head
     repairing = any(task.role in ("restore", "refetch") for task in resumption.tasks)
     then = "resume" if repairing else f"step --done {progress.next_step}"

@@ -28,7 +28,19 @@ class GatedRun:
 
 
 def gate_all(project: Project, min_sources: int | None = None) -> list[GatedRun]:
-    return [_gate(run, min_sources) for run in project.runs()]
+    return [_gate_or_damage(run, min_sources) for run in project.runs()]
+
+
+def _gate_or_damage(run: Run, min_sources: int | None) -> GatedRun:
+    """A run that cannot be opened fails, since it may claim to have shipped, and hides no other."""
+    try:
+        return _gate(run.vetted(), min_sources)
+    except DeepciteError as error:
+        return _failed(run, Problem(str(error)))
+
+
+def _failed(run: Run, problem: Problem) -> GatedRun:
+    return GatedRun(run, "failed", GateResult(run.slug, (judged("seals-hold", [problem]),)))
 
 
 def _gate(run: Run, min_sources: int | None) -> GatedRun:
@@ -37,7 +49,7 @@ def _gate(run: Run, min_sources: int | None) -> GatedRun:
         return GatedRun(run, "failed" if not result.ok else "imported" if is_imported(run) else "passed", result)
     if _manifest_says_shipped(run):
         problem = Problem(f"{MANIFEST} says that the run has shipped, but {SHIP} is missing", "finish step 6 again")
-        return GatedRun(run, "failed", GateResult(run.slug, (judged("seals-hold", [problem]),)))
+        return _failed(run, problem)
     if not run.was_sealed(INIT):
         return GatedRun(run, "damaged", reason="its first seal is missing")
     if problems := [problem for step in range(INIT, 6) for problem in seal_problems(run, step)]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from deepcite.errors import DeepciteError, Problem
 from deepcite.report.patch_log import read_log
 from deepcite.report.reviews import second_review_seal
-from deepcite.runs.directory import LEDGER, PATCH_LOG, Run
-from deepcite.runs.seals import INIT, Seal, read_seal
+from deepcite.runs.directory import CURRENT_DRAFT, EVIDENCE, LEDGER, PATCH_LOG, REPORT, Run
+from deepcite.runs.seals import INIT, Seal, read_seal, sealed_copy
 from deepcite.sources.ledger import read_ledger
 from deepcite.sources.notes import note_state
 
@@ -27,9 +27,15 @@ def _override(run: Run, step: int) -> str:
 
 def _breaks(run: Run, step: int, seal: Seal) -> Iterator[Problem]:
     when = {INIT: "the run began", 6: "shipping"}.get(step, f"step {step} was sealed")
-    fix = f"`deepcite run restore --run {run.slug}` puts it back and keeps the edit aside; or {_override(run, step)}"
     for name in seal.changed_files(run):
-        yield Problem(f"{name} {'changed' if run.path(name).exists() else 'was removed'} after {when}", fix)
+        restorable = name in (REPORT, EVIDENCE, CURRENT_DRAFT) or sealed_copy(run, seal.files[name]).exists()
+        way_back = (
+            f"`deepcite run restore --run {run.slug}` puts it back and keeps the edit aside"
+            if restorable
+            else "restore it from version control"
+        )
+        change = "changed" if run.path(name).exists() else "was removed"
+        yield Problem(f"{name} {change} after {when}", f"{way_back}; or {_override(run, step)}")
     if "sources" in seal.facts:
         yield from _changed_sources(run, seal.facts["sources"])
     if seal.facts.get("log") and seal.facts["log"] not in (entry.sha256 for entry in read_log(run)):

@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from deepcite.errors import DeepciteError
@@ -15,9 +14,9 @@ from deepcite.intent.model import save_intent
 from deepcite.intent.rules import wanted_urls
 from deepcite.pipeline.manifest import save_manifest
 from deepcite.runs.clock import now
-from deepcite.runs.directory import QUERY, SETTINGS, Project, Run
+from deepcite.runs.directory import QUERY, SETTINGS, Project, Run, expand_home
 from deepcite.runs.seals import INIT, write_seal
-from deepcite.runs.settings import Settings, resolve
+from deepcite.runs.settings import Settings, Tier, resolve
 from deepcite.runs.slug import slugify
 from deepcite.sources.queue import enqueue, is_address
 from deepcite.text.decoding import decode
@@ -40,7 +39,7 @@ IGNORED = (
 @dataclass(frozen=True)
 class Request:
     question: bytes
-    tier: str = "light"
+    tier: Tier = "light"
     sources: Sequence[str] = ()
     search: bool = True
     follow_up: str | None = None
@@ -56,7 +55,9 @@ def create_run(project: Project, request: Request) -> Run:
         raise DeepciteError("the question is empty")
     if len(question) > MAX_QUESTION_CHARS:
         raise DeepciteError(f"the question has over {MAX_QUESTION_CHARS:,} characters; give long texts with --source")
-    earlier = project.open(request.follow_up) if request.follow_up else None
+    if not all(source.strip() for source in request.sources):
+        raise DeepciteError("a --source is empty; to read the current folder, give `.`")
+    earlier = project.open(request.follow_up).vetted() if request.follow_up else None
     settings = _settings(project, request)
     _ignore_generated_files(project)
 
@@ -87,7 +88,7 @@ def _settings(project: Project, request: Request) -> Settings:
         follow_up=request.follow_up,
         critic_enabled=settings.critic_enabled and request.engine != "extractive",
         human_in_the_loop=wants_person and not headless,
-        intent_flags=request.intent_flags,
+        intent_flags=dict(request.intent_flags),
     )
 
 
@@ -103,7 +104,7 @@ def _add_first_sources(run: Run, request: Request, earlier: Run | None) -> None:
     intent, warnings = build_intent(run.question, None, dict(request.intent_flags))
     save_intent(run.dir, intent, warnings)
     urls = [source for source in request.sources if is_address(source)]
-    paths = [Path(source).expanduser() for source in request.sources if source not in urls]
+    paths = [expand_home(source) for source in request.sources if source not in urls]
     if missing := [str(path) for path in paths if not path.exists()]:
         raise DeepciteError(
             f"--source {missing[0]} is neither a file, a folder nor an http(s) URL, DOI, PMID or arXiv id"

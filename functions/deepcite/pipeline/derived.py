@@ -1,23 +1,13 @@
 """Writing the files that are derived from the draft, without ever losing a person's edit of one."""
 
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
-from deepcite.files import file_digest, read_bytes, write_bytes, write_stored, write_text
+from deepcite.files import file_digest, write_stored, write_text
+from deepcite.pipeline.aside import copy_aside, move_folders_aside
 from deepcite.report.compile import Compiled, compile_report
 from deepcite.report.inputs import read_inputs
 from deepcite.runs.directory import CURRENT_DRAFT, EVIDENCE, REPORT, Run
-
-SET_ASIDE = "set-aside"
-
-
-def set_aside(run: Run, name: str) -> Path:
-    """Copy a file to where nothing reads or overwrites it."""
-    paths = (run.path(f"{SET_ASIDE}/{number}/{name}") for number in count(1))
-    path = next(path for path in paths if not path.exists())
-    write_bytes(path, read_bytes(run.path(name)))
-    return path
 
 
 def edited_files(compiled: Compiled) -> Iterator[str]:
@@ -34,7 +24,7 @@ def edited_files(compiled: Compiled) -> Iterator[str]:
 def write_derived(compiled: Compiled) -> list[Path]:
     """Returns where any edited files were put."""
     run = compiled.inputs.run
-    kept = [set_aside(run, name) for name in edited_files(compiled)]
+    kept = [*move_folders_aside(run), *(copy_aside(run, name) for name in edited_files(compiled))]
     write_text(run.path(CURRENT_DRAFT), compiled.draft.text)
     write_text(run.path(REPORT), compiled.report)
     # Last, since its hashes say what the other two held: after a kill they are merely new, not edited.
@@ -45,7 +35,7 @@ def write_derived(compiled: Compiled) -> list[Path]:
 def refresh(run: Run) -> Compiled:
     """Bring the derived files up to date. An edit is left in place, for the gate to report."""
     compiled = compile_report(read_inputs(run))
-    missing = not all(run.path(name).exists() for name in (REPORT, CURRENT_DRAFT))
+    missing = not all(run.path(name).is_file() for name in (REPORT, CURRENT_DRAFT))
     if (missing or compiled.evidence != compiled.inputs.recorded) and not any(edited_files(compiled)):
         write_derived(compiled)
     return compiled

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from deepcite.errors import DeepciteError, Refusal
-from deepcite.files import file_digest, read_stored, write_stored
+from deepcite.errors import Refusal
+from deepcite.files import file_digest, write_stored
 from deepcite.intent.model import load_intent
 from deepcite.runs.directory import PLAN, Run
 from deepcite.runs.journal import read_journal
+from deepcite.runs.records import read_record
 
 DIALOGUE = "clarifications.json"
 MAX_QUESTIONS = 3
@@ -17,7 +18,7 @@ DEFAULTS = "worldwide, the last three years, standard depth"
 
 @dataclass(frozen=True)
 class Round:
-    questions: Sequence[str]
+    questions: tuple[str, ...]
     answer: str | None = None
 
 
@@ -28,17 +29,12 @@ class Dialogue:
     approved: str | None = None
 
     @property
-    def open_questions(self) -> Sequence[str]:
+    def open_questions(self) -> tuple[str, ...]:
         return self.rounds[-1].questions if self.rounds and self.rounds[-1].answer is None else ()
 
 
 def read_dialogue(run: Run) -> Dialogue:
-    stored = read_stored(run.path(DIALOGUE))
-    try:
-        rounds = tuple(Round(**row) for row in stored.get("rounds", ()))
-    except TypeError as error:
-        raise DeepciteError(f"{run.path(DIALOGUE)} is damaged; restore it from version control") from error
-    return Dialogue(rounds, stored.get("proposed"), stored.get("approved"))
+    return read_record(run.path(DIALOGUE), Dialogue) or Dialogue()
 
 
 def _save(run: Run, dialogue: Dialogue) -> None:
@@ -84,6 +80,7 @@ def ask_questions(run: Run, questions: Sequence[str]) -> None:
             raise Refusal(f"don't ask: {reason}. Plan with the defaults: {DEFAULTS}")
         if dialogue.open_questions:
             raise Refusal("the last questions are still unanswered")
+        questions = [question.strip() for question in questions if question.strip()]
         if not 1 <= len(questions) <= MAX_QUESTIONS:
             raise Refusal(f"ask 1 to {MAX_QUESTIONS} questions in a round, not {len(questions)}")
         _save(run, replace(dialogue, rounds=(*dialogue.rounds, Round(tuple(questions)))))

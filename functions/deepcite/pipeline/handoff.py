@@ -36,7 +36,9 @@ def import_report(run: Run, file: Path | None = None) -> None:
 
 def _final_report(run: Run) -> Path:
     folder = run.project.root / "research" / "notes"
-    reports = sorted(folder.glob("final_report*.md"), key=lambda path: path.stat().st_mtime)
+    # In a cloned project a link could pass off any file of the user's as the report, which is then committed.
+    inside = (path for path in folder.glob("final_report*.md") if run.project.root.resolve() in path.resolve().parents)
+    reports = sorted(inside, key=lambda path: path.stat().st_mtime)
     if not reports:
         raise Refusal(f"there is no final_report_*.md in {folder}; let /hyperresearch finish, or give --file")
     return reports[-1]

@@ -7,7 +7,7 @@ from typing import Any
 
 from deepcite.errors import DeepciteError
 from deepcite.files import SCHEMA, file_digest, json_text, read_stored, text_digest, write_text
-from deepcite.intent.model import load_intent, load_warnings
+from deepcite.pipeline.bookkeeping import read_intent, read_warnings
 from deepcite.pipeline.progress import Progress, read_progress
 from deepcite.runs.directory import MANIFEST, Run
 from deepcite.runs.journal import OVERRIDES, read_journal
@@ -28,8 +28,8 @@ def manifest(run: Run, progress: Progress | None = None) -> dict[str, Any]:
         "engine": lambda: read_journal(run).engine(run.settings.engine),
         "imported": lambda: is_imported(run),
         "settings": lambda: run.settings.to_json(),
-        "intent": lambda: load_intent(run.dir).to_json(),
-        "warnings": lambda: load_warnings(run.dir),
+        "intent": lambda: read_intent(run).to_json(),
+        "warnings": lambda: list(read_warnings(run)),
         "items": lambda: [vars(item) for item in read_items(run)],
         "gaps": lambda: seal.facts.get("gaps", []) if (seal := intact_seal(run.seal_path(2))) else [],
         "steps": lambda: [_step(run, number, progress) for number in STEP_NAMES],
@@ -53,9 +53,10 @@ def _step(run: Run, number: int, progress: Progress) -> dict[str, Any]:
         return row | {"status": "skipped" if seal.skipped else "done", "at": seal.at, "reason": seal.skipped}
     if number != progress.next_step:
         return row | {"status": "pending"}
+    if progress.broken or progress.status != "active":
+        return row | {"status": "broken" if progress.broken else progress.status}
     started = any(entry["step"] == number for entry in read_journal(run).standing("started"))
-    current = "broken" if progress.broken else "started" if started else "pending"
-    return row | {"status": current if progress.status == "active" else progress.status}
+    return row | {"status": "started" if started else "pending"}
 
 
 def save_manifest(run: Run, progress: Progress | None = None) -> dict[str, Any]:
@@ -73,7 +74,7 @@ def list_runs(runs: list[Run]) -> list[dict[str, Any]]:
     rows = []
     for run in runs:
         try:
-            summary = manifest(run)
+            summary = manifest(run.vetted())
         except DeepciteError as error:
             summary = {"slug": run.slug, "status": "damaged", "reason": str(error)}
         rows.append({key: summary.get(key) for key in (*keys, "reason")})

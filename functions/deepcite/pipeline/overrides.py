@@ -1,8 +1,9 @@
 """What only a person may do to a run. Each needs a reason, and the report discloses it."""
 
 from deepcite.errors import DeepciteError, Refusal
-from deepcite.gate.seal_state import seal_problems
-from deepcite.pipeline.derived import refresh, set_aside
+from deepcite.pipeline.aside import move_aside
+from deepcite.pipeline.derived import refresh
+from deepcite.pipeline.mending import mend
 from deepcite.pipeline.patcher_task import GAP_WAVE
 from deepcite.pipeline.progress import read_progress
 from deepcite.pipeline.transitions import changing
@@ -11,10 +12,9 @@ from deepcite.report.inputs import read_inputs
 from deepcite.report.reviews import SECOND_REVIEW, second_review_seal
 from deepcite.runs import directory as names
 from deepcite.runs.directory import Run
-from deepcite.runs.journal import JOURNAL, read_journal, record
-from deepcite.runs.seals import INIT, is_imported, write_seal
+from deepcite.runs.journal import record
+from deepcite.runs.seals import intact_seal, is_imported
 from deepcite.runs.topics import TOPICS
-from deepcite.sources.recover import rebuild_ledger
 
 # What each step's agents wrote, and what was derived from it. Sources always stay.
 OUTPUTS = {
@@ -30,38 +30,22 @@ OUTPUTS = {
 def unblock(run: Run, reason: str, min_sources: int | None = None) -> None:
     with changing(run):
         run.refuse_if_shipped()
-        _mend(run)
+        mend(run)
         record(run, "unblock", reason=reason, **({"min_sources": min_sources} if min_sources else {}))
         _disclose(run)
 
 
-def _mend(run: Run) -> None:
-    """Accept or rebuild the files without which no step could run."""
-    try:
-        read_journal(run)
-    except DeepciteError:
-        set_aside(run, JOURNAL)
-        run.path(JOURNAL).unlink()
-        record(run, "disclosure", text="The run's journal was damaged, so earlier overrides may be missing here.")
-    if not run.was_sealed(INIT) or seal_problems(run, INIT):
-        if not (run.question and run.settings):
-            raise Refusal("the question is empty; start a new run")
-        write_seal(run, run.seal_path(INIT), (names.QUERY, names.SETTINGS))
-        record(run, "disclosure", text="The question or the settings may have changed since the run began.")
-    rebuild_ledger(run)
-
-
 def redo(run: Run, step: int, reason: str) -> None:
     """Reopen a step and all that follow it. What was written for them is set aside, not deleted."""
-    with changing(run):
-        if not any(run.was_sealed(later) for later in range(step, 7)) and read_progress(run).next_step != step:
+    with changing(run) as progress:
+        if not any(run.was_sealed(later) for later in range(step, 7)) and progress.next_step != step:
             raise Refusal(f"the run has not reached step {step}")
-        _mend(run)
         first = _first_to_redo(run, step)
+        mend(run, reopening=first)
         record(run, "redo", step=first, reason=reason)
         for later in range(6, first - 1, -1):
             run.seal_path(later).unlink(missing_ok=True)
-            _clear(run, OUTPUTS[later])
+            move_aside(run, *OUTPUTS[later])
         if first < 6:
             second_review_seal(run).unlink(missing_ok=True)
         _disclose(run)
@@ -70,15 +54,10 @@ def redo(run: Run, step: int, reason: str) -> None:
 def _first_to_redo(run: Run, step: int) -> int:
     if is_imported(run) and step < 6:
         return 1
-    if step in (4, 5) and not run.settings.critic_enabled:
+    seal = intact_seal(run.seal_path(step))
+    if seal and seal.skipped and not run.settings.critic_enabled:
         raise Refusal("this run has no critic, so it has no steps 4 and 5 to do again; redo step 3 or 6")
     return step
-
-
-def _clear(run: Run, patterns: tuple[str, ...]) -> None:
-    for path in (path for pattern in patterns for path in sorted(run.dir.glob(pattern))):
-        set_aside(run, path.relative_to(run.dir).as_posix())
-        path.unlink()
 
 
 def waive(run: Run, claim_id: str, reason: str) -> None:

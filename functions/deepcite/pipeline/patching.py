@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +10,23 @@ from deepcite.errors import Problem, Refusal
 from deepcite.files import read_text
 from deepcite.gate.results import GateResult
 from deepcite.gate.run_gate import check_draft
-from deepcite.gate.table import DRAFT_CHECKS, PROCESS_CHECKS, SECOND_REVIEW
+from deepcite.gate.table import DRAFT_CHECKS, PROCESS_CHECKS
+from deepcite.gate.table import SECOND_REVIEW as SECOND_REVIEW_CHECK
+from deepcite.pipeline.aside import move_aside
 from deepcite.pipeline.derived import edited_files, write_derived
 from deepcite.pipeline.documents import read_document
 from deepcite.report.compile import Compiled, compile_report, numbered_claims
 from deepcite.report.hunks import diff_hunks, finding_ids, place_hunks, size_problems
 from deepcite.report.inputs import Inputs
 from deepcite.report.library import Library
-from deepcite.report.patch_log import GATE_FIX, Entry, Rejection, all_hunks, replay, write_log
+from deepcite.report.patch_log import GATE_FIX, Entry, Rejection, all_hunks, all_rejections, replay, write_log
+from deepcite.report.reviews import SECOND_REVIEW, second_review_seal
 from deepcite.runs.clock import now
-from deepcite.runs.directory import CURRENT_DRAFT
+from deepcite.runs.directory import CURRENT_DRAFT, Run
 from deepcite.runs.seals import record_digest
 
 NOT_APPLIED = "the patch was not applied"
+_SAME_STATEMENT_RATIO = 0.8
 
 
 def is_logged(inputs: Inputs, path: Path) -> bool:
@@ -47,7 +52,10 @@ def with_patch(inputs: Inputs, path: Path) -> Inputs:
     if problems := [*_unknown_findings(inputs, patch, current), *_weak_rejections(inputs, rejected)]:
         raise Refusal(NOT_APPLIED, problems)
     hunks = tuple(place_hunks(patch["hunks"], inputs.original, current))
-    return _logged(inputs, Entry(hunks, rejected, digest))
+    patched = _logged(inputs, Entry(hunks, rejected, digest))
+    if problems := list(_hidden_from_the_critic(patched, current)):
+        raise Refusal(NOT_APPLIED, problems)
+    return patched
 
 
 def with_edit(inputs: Inputs) -> Inputs:
@@ -87,6 +95,21 @@ def _weak_rejections(inputs: Inputs, rejected: tuple[Rejection, ...]) -> Iterato
             yield Problem(message, "name the passage that shows the critic to be wrong, or patch the draft")
 
 
+def _hidden_from_the_critic(patched: Inputs, before: str) -> Iterator[Problem]:
+    """Only cited claims go back to the critic, so a refuted one must not live on as the writer's own reasoning."""
+    disputed = {rejection.finding for rejection in all_rejections(patched.log)}
+    refuted = [verdict for verdict in patched.reviews.verdicts if verdict.is_adverse and verdict.claim not in disputed]
+    if not refuted:
+        return
+    known = {statement.text for statement in numbered_claims(patched.original, before)[2]}
+    uncited = numbered_claims(patched.original, replay(patched.original, patched.log))[2]
+    for statement in (new for new in uncited if new.text not in known and new.unit.role != "open"):
+        for verdict in refuted:
+            if SequenceMatcher(None, verdict.text, statement.text, autojunk=False).ratio() >= _SAME_STATEMENT_RATIO:
+                message = f"claim {verdict.claim} is {verdict.verdict}, and would stand reworded without its citation"
+                yield Problem(message, "cite a passage for the new words, remove them, or make them an open question")
+
+
 def commit_patch(inputs: Inputs) -> Compiled:
     """The log is written first: the rest is derived from it, and can be rebuilt after a kill."""
     compiled = compile_report(inputs)
@@ -95,12 +118,22 @@ def commit_patch(inputs: Inputs) -> Compiled:
             f"log it with `deepcite run patch --run {inputs.run.slug} --adopt`, or undo it with `deepcite run restore`"
         )
         raise Refusal(NOT_APPLIED, [Problem(f"{CURRENT_DRAFT} has an edit that is not in the log", fix)])
+    if compiled.evidence.draft_sha256 != inputs.recorded.draft_sha256:
+        _discard_unsealed_reviews(inputs.run)
     write_log(inputs.run, inputs.log)
     write_derived(compiled)
     return compiled
 
 
+def _discard_unsealed_reviews(run: Run) -> None:
+    """Sealing ties verdicts to the words that the claims have then, which their critic would not have seen."""
+    if not run.was_sealed(4):
+        move_aside(run, "findings/critic*.json")
+    if not second_review_seal(run).exists():
+        move_aside(run, SECOND_REVIEW)
+
+
 def left_to_patch(compiled: Compiled) -> GateResult:
     """What the gate would say of the text, with lines of the current draft."""
-    critique = [check for check in PROCESS_CHECKS if check is not SECOND_REVIEW]
+    critique = [check for check in PROCESS_CHECKS if check is not SECOND_REVIEW_CHECK]
     return check_draft(compiled, (*DRAFT_CHECKS, *(critique if compiled.inputs.run.was_sealed(4) else ())))

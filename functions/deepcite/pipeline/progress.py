@@ -5,9 +5,10 @@ from typing import Literal
 
 from deepcite.errors import DeepciteError, Problem
 from deepcite.gate.seal_state import seal_problems
+from deepcite.pipeline.bookkeeping import damaged_files
 from deepcite.pipeline.dialogue import waiting_for
 from deepcite.runs.directory import Run
-from deepcite.runs.journal import JOURNAL, Journal, read_journal
+from deepcite.runs.journal import Journal, read_journal
 from deepcite.runs.seals import INIT, STEP_NAMES
 from deepcite.sources.ledger import cap_reached, independent, read_ledger
 
@@ -32,14 +33,13 @@ class Progress:
 
 
 def read_progress(run: Run) -> Progress:
-    if not run.was_sealed(INIT):
-        return Progress("blocked", 1, f"the seal on the question and settings is missing. {_way_on(run, 'unblock')}")
     for step in (INIT, *STEP_NAMES):
-        if not run.was_sealed(step):
-            return _unfinished(run, step)
-        if problems := seal_problems(run, step):
+        # The last seal covers the earlier ones, so it is the one that misses them.
+        if problems := seal_problems(run, step if run.was_sealed(step) else 6):
             void = "the pass is void: " if run.was_sealed(6) else ""
             return Progress("active", max(step, 1), f"{void}{problems[0].message}: {problems[0].fix}", tuple(problems))
+        if not run.was_sealed(step):
+            return _unfinished(run, step)
     return Progress("shipped", None, "the report passed the gate and is unchanged since")
 
 
@@ -49,14 +49,15 @@ def _way_on(run: Run, *commands: str) -> str:
 
 
 def _unfinished(run: Run, step: int) -> Progress:
-    try:
-        journal = read_journal(run)
-    except DeepciteError:
-        return Progress("blocked", step, f"{JOURNAL} is damaged. {_way_on(run, 'unblock')}")
+    if step == INIT:
+        return Progress("blocked", 1, f"the seal on the question and settings is missing. {_way_on(run, 'unblock')}")
+    for _, error in damaged_files(run, step):
+        return Progress("blocked", step, f"{error}. {_way_on(run, 'unblock')}, which starts that file afresh")
+    journal = read_journal(run)
     if blocks := journal.standing("blocked"):
         return Progress("blocked", step, f"{blocks[-1]['reason'].rstrip('.')}. {_way_on(run, 'unblock')}")
     if len(failed := journal.standing("gate-failed")) >= MAX_FAILED_ROUNDS:
-        reason = f"the gate failed {len(failed)} times, last on {', '.join(failed[-1]['checks'])}"
+        reason = f"the gate failed {len(failed)} times, last on {', '.join(map(str, failed[-1]['checks']))}"
         return Progress("blocked", step, f"{reason}. {_way_on(run, 'unblock', 'waive --claim C', 'redo --step 3')}")
     if step == 1 and (waiting := waiting_for(run)):
         return Progress("waiting", step, waiting)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from deepcite.errors import DeepciteError, Refusal
 from deepcite.files import read_bytes, write_bytes
-from deepcite.pipeline.derived import set_aside, write_derived
+from deepcite.pipeline.aside import copy_aside, move_folders_aside
+from deepcite.pipeline.derived import write_derived
 from deepcite.pipeline.progress import read_progress
 from deepcite.pipeline.transitions import changing
 from deepcite.report.compile import compile_report
@@ -24,9 +25,9 @@ class Restored:
 
 def restore(run: Run) -> Restored:
     with changing(run):
-        files, kept = [], []
+        files, kept = [], move_folders_aside(run)
         for name, copy in _restorable(run):
-            kept += [set_aside(run, name)] if run.path(name).exists() else []
+            kept += [copy_aside(run, name)] if run.path(name).exists() else []
             write_bytes(run.path(name), read_bytes(copy))
             files.append(name)
         # The question and the settings are read once, and may just have changed.
@@ -57,4 +58,4 @@ def _rebuild(run: Run) -> list[Path]:
             f"{error}; restore it from version control, or a person can give `deepcite override redo`"
         ) from error
     edited = run.path(EVIDENCE).exists() and compiled.inputs.recorded.claims != compiled.evidence.claims
-    return [*([set_aside(run, EVIDENCE)] if edited else []), *write_derived(compiled)]
+    return [*([copy_aside(run, EVIDENCE)] if edited else []), *write_derived(compiled)]

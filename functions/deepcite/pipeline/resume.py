@@ -8,15 +8,17 @@ from typing import Any
 
 from deepcite.errors import DeepciteError
 from deepcite.files import read_stored, text_digest, write_stored
+from deepcite.gate.seal_state import seal_problems
 from deepcite.pipeline.manifest import USAGE, save_manifest
 from deepcite.pipeline.progress import Progress, read_progress
 from deepcite.pipeline.steps import load_step
-from deepcite.pipeline.tasks import Task, command_task
+from deepcite.pipeline.tasks import Task, command_task, repair_tasks
 from deepcite.resources import PACKAGE_DIR, SKILL_DIR, skill_text
 from deepcite.runs.directory import LEDGER, MANIFEST, REPORT, Run
+from deepcite.runs.journal import read_journal
 from deepcite.runs.seals import is_imported
 from deepcite.runs.user import config_path
-from deepcite.sources.ledger import read_ledger
+from deepcite.sources.ledger import independent, read_ledger
 from deepcite.sources.notes import awaiting_refetch
 
 _NO_INPUT = (MANIFEST, USAGE, "orchestrator-notes.md")
@@ -59,7 +61,8 @@ def resume(run: Run) -> Resumption:
     step = progress.next_step
     tasks: list[Task] = []
     if step and progress.broken:
-        tasks = [_repair(run, step, progress)]
+        # The last seal keeps copies of files that no earlier seal does, such as the ledger.
+        tasks = repair_tasks(run, step, [*progress.broken, *seal_problems(run, 6)])
     elif step and progress.status == "active":
         if missing := awaiting_refetch(run, read_ledger(run)):
             why = f"the text of {len(missing)} stored sources is not here, as in a fresh clone"
@@ -72,19 +75,18 @@ def resume(run: Run) -> Resumption:
     return Resumption(run, progress, tuple(tasks))
 
 
-def _repair(run: Run, step: int, progress: Progress) -> Task:
-    problem = progress.broken[0]
-    if "sources refetch" in problem.fix:
-        return command_task(run, step, "refetch", LEDGER, "sources refetch", problem.message)
-    return command_task(run, step, "restore", MANIFEST, "run restore", problem.message)
-
-
 def _reason(run: Run, progress: Progress, tasks: list[Task]) -> str:
+    if not tasks and progress.next_step == 2 and _has_too_few_sources(run):
+        return f"too few sources are stored: give more with `deepcite sources add --run {run.slug} PATH` or `fetch`"
     if not tasks:
         return f"nothing is left to do in step {progress.next_step} but to finish it"
     if progress.next_step != 6 or is_imported(run):
         return progress.reason
     return "patched claims go back to the critic" if tasks[0].role == "critic" else "the gate fails"
+
+
+def _has_too_few_sources(run: Run) -> bool:
+    return independent(read_ledger(run).values()) < read_journal(run).min_sources(run.settings.min_sources)
 
 
 def _remembered_tasks(run: Run, step: int) -> list[Task]:
@@ -97,7 +99,8 @@ def _remembered_tasks(run: Run, step: int) -> list[Task]:
             return tasks
     with run.lock():
         tasks = load_step(step).tasks(run)
-        write_stored(path, {"inputs": _fingerprint(run, step), "tasks": [task.to_json() for task in tasks]})
+        with suppress(DeepciteError):  # Without the cache, the next call is only slower.
+            write_stored(path, {"inputs": _fingerprint(run, step), "tasks": [task.to_json() for task in tasks]})
     return tasks
 
 

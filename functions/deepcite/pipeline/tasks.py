@@ -2,19 +2,24 @@
 
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
+from deepcite.errors import Problem
 from deepcite.files import write_text
-from deepcite.intent.model import Intent, load_intent
+from deepcite.intent.model import Intent
+from deepcite.pipeline.bookkeeping import read_intent
 from deepcite.pipeline.dialogue import read_dialogue
 from deepcite.resources import FUNCTIONS_DIR, fill, skill_text
-from deepcite.runs.directory import Run
+from deepcite.runs.directory import LEDGER, MANIFEST, Run
 from deepcite.runs.seals import STEP_NAMES
+from deepcite.runs.settings import DEFAULT_MODELS
 
 AGENTS = ("fetcher", "writer", "critic", "patcher", "analyst")
 MATERIAL = "\n# Material\n"  # what follows may be long, so a driver with little context cuts from the end
+_REPAIRS = (("refetch", "sources refetch", LEDGER), ("restore", "run restore", MANIFEST))
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,8 @@ def agent_task(
     method = skill_text(f"agents/deep-research-{role}.md").split("---\n", 2)[2].replace("<slug>", run.slug)
     parts = [assignment, method, *[MATERIAL + "\n" + material] * bool(material)]
     prompt = _write_prompt(run, step, role, name or role, output, parts)
-    model = run.settings.models.get(role, run.settings.models["writer"])
+    models = DEFAULT_MODELS | run.settings.models
+    model = models.get(role, models["writer"])
     return Task(role, model, prompt, str(run.path(output)), agent=f"deep-research-{role}", **details)
 
 
@@ -57,6 +63,18 @@ def command_task(run: Run, step: int, role: str, output: str, command: str, why:
     )
 
 
+def repair_tasks(run: Run, step: int, problems: Iterable[Problem]) -> list[Task]:
+    """The first command that a problem's fix names; none, if only a person can mend them.
+
+    Its prompt is bare, since the question and the intent may be what is damaged.
+    """
+    for problem, (role, name, output) in product(problems, _REPAIRS):
+        if (command := f"deepcite {name} --run {run.slug}") in problem.fix:
+            parts = [fill("reference/tasks/command.md", command=command, why=problem.message), *_program_notes(run)]
+            return [Task(role, "inherit", _save_prompt(run, step, role, parts), str(run.path(output)), command=command)]
+    return []
+
+
 def _write_prompt(run: Run, step: int, role: str, name: str, output: str, parts: list[str]) -> str:
     header = fill(
         "reference/tasks/header.md",
@@ -69,13 +87,17 @@ def _write_prompt(run: Run, step: int, role: str, name: str, output: str, parts:
         functions_dir=FUNCTIONS_DIR,
         output=run.path(output),
         program="\n".join(_program_notes(run)),
-        contract="\n".join(_contract(load_intent(run.dir))),
+        contract="\n".join(_contract(read_intent(run))),
     )
     # An agent that writes through a shell would have to ask for permission to make these.
     for folder in (run.path(output).parent, run.path("inbox")):
         folder.mkdir(exist_ok=True)
+    return _save_prompt(run, step, name, [header, _answers(run), *parts])
+
+
+def _save_prompt(run: Run, step: int, name: str, parts: list[str]) -> str:
     path = run.path(f"prompts/{step}-{name}.md")
-    write_text(path, "\n\n".join(part.strip() for part in (header, _answers(run), *parts) if part) + "\n")
+    write_text(path, "\n\n".join(part.strip() for part in parts if part) + "\n")
     return str(path)
 
 

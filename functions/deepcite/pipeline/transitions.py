@@ -5,10 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from deepcite.errors import DeepciteError, Refusal
+from deepcite.files import read_json
+from deepcite.pipeline.aside import move_aside
+from deepcite.pipeline.bookkeeping import damaged_files
 from deepcite.pipeline.manifest import save_manifest
 from deepcite.pipeline.progress import Progress, read_progress
 from deepcite.pipeline.steps import Checked, load_step
-from deepcite.runs.directory import PATCH, Run
+from deepcite.report.reviews import second_review_seal
+from deepcite.runs.directory import PATCH, SHIP, Run
 from deepcite.runs.journal import record
 from deepcite.runs.seals import STEP_NAMES, intact_seal, is_imported
 
@@ -27,7 +31,7 @@ def _require_turn(run: Run, progress: Progress, step: int) -> None:
     if progress.status == "blocked" and not progress.short_of_sources:
         raise Refusal(f"the run is blocked: {progress.reason}")
     # The log only grows, so a new patch.json is simply another patch.
-    another_patch = step == progress.next_step == 5 and not run.was_sealed(6)
+    another_patch = step == progress.next_step == 5 and not run.was_sealed(6) and not any(damaged_files(run, 5))
     if progress.broken and not another_patch:
         raise Refusal("a seal no longer holds", progress.broken)
     if step != progress.next_step:
@@ -61,13 +65,26 @@ def finish(run: Run, step: int) -> Checked:
     with changing(run) as progress:
         if progress.is_done(step):
             return Checked()
+        if step == progress.next_step == 6 and _is_unreadable(run.seal_path(6)):
+            # It records a pass, and the gate is about to give or refuse a new one.
+            move_aside(run, SHIP)
+            progress = read_progress(run)
         _require_turn(run, progress, step)
         if progress.status == "waiting":
             raise Refusal(progress.reason)
         # Seals beyond a missing one were made for other inputs.
         for later in range(6, step, -1):
             run.seal_path(later).unlink(missing_ok=True)
+        if step <= 4:
+            second_review_seal(run).unlink(missing_ok=True)
         return load_step(step).finish(run)
+
+
+def _is_unreadable(path: Path) -> bool:
+    try:
+        return path.exists() and "schema" not in read_json(path)
+    except DeepciteError:
+        return True
 
 
 def skip(run: Run, step: int) -> None:
@@ -120,8 +137,8 @@ def patch(run: Run, file: Path | None) -> Checked:
             run.refuse_if_shipped()
         if progress.status == "blocked" or not progress.is_done(4 if progress.broken else 3):
             raise Refusal(f"the draft cannot be patched now: {progress.reason}")
-        if file and not file.is_file():
-            raise DeepciteError(f"{file} is not a file")
+        if file:
+            read_json(file)  # An unreadable file is bad input; only a readable patch can be refused.
         inputs = read_inputs(run)
         inputs = patching.with_patch(inputs, file) if file else patching.with_edit(inputs)
         run.seal_path(6).unlink(missing_ok=True)

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from deepcite.errors import DeepciteError
-from deepcite.files import read_stored
 from deepcite.runs.directory import EVIDENCE, Run
+from deepcite.runs.records import read_record
 
 
 @dataclass(frozen=True)
@@ -60,24 +60,7 @@ class Evidence:
 
 def read_evidence(run: Run) -> Evidence:
     """Empty if the run has no report yet."""
-    stored = read_stored(run.path(EVIDENCE))
     try:
-        return _evidence(stored) if stored else Evidence()
-    except (KeyError, TypeError) as error:
-        raise DeepciteError(f"{EVIDENCE} is damaged ({error}); `deepcite run restore` rebuilds it") from error
-
-
-def _evidence(stored: dict[str, Any]) -> Evidence:
-    claims = (
-        CitedClaim(**row | {"citations": tuple(row["citations"]), "passages": tuple(map(_passage, row["passages"]))})
-        for row in stored["claims"]
-    )
-    findings = (KeyFinding(**row | {"claims": tuple(row["claims"])}) for row in stored["findings"])
-    digests = stored["report_sha256"], stored["draft_sha256"]
-    return Evidence(stored["title"], tuple(claims), tuple(findings), tuple(stored["sources"]), *digests)
-
-
-def _passage(row: dict[str, Any]) -> CitedPassage:
-    if not all(isinstance(row[key], str) for key in ("id", "text", "sha256")):
-        raise TypeError("a passage is not text")
-    return CitedPassage(**row)
+        return read_record(run.path(EVIDENCE), Evidence) or Evidence()
+    except DeepciteError as error:
+        raise DeepciteError(f"{error}; `deepcite run restore` rebuilds it") from error

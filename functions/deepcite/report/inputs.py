@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from deepcite.errors import DeepciteError
-from deepcite.intent.model import Intent, load_intent
+from deepcite.intent.model import Intent
 from deepcite.report.evidence import Evidence, read_evidence
 from deepcite.report.labels import Labels
 from deepcite.report.patch_log import Entry, original_draft, read_log
 from deepcite.report.reviews import Reviews, read_reviews
-from deepcite.runs.directory import Run
+from deepcite.runs.directory import INTENT, Run
 from deepcite.runs.journal import Journal, read_journal
+from deepcite.runs.records import read_record
 from deepcite.runs.seals import STEP_NAMES, intact_seal
 from deepcite.runs.topics import Topic, read_items
 from deepcite.sources.ledger import read_ledger
@@ -49,7 +50,7 @@ def read_inputs(run: Run) -> Inputs:
     seals = {step: seal for step in STEP_NAMES if (seal := intact_seal(run.seal_path(step)))}
     return Inputs(
         run=run,
-        intent=load_intent(run.dir),
+        intent=read_record(run.path(INTENT), Intent, "intent") or Intent(),
         ledger=read_ledger(run),
         items=tuple(read_items(run)),
         journal=journal,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
 
 from deepcite.errors import DeepciteError
-from deepcite.files import read_stored, read_text, write_stored
+from deepcite.files import read_text, write_stored
 from deepcite.runs.directory import DRAFT, PATCH_LOG, Run
+from deepcite.runs.records import read_record
 from deepcite.runs.seals import record_digest
 
 GATE_FIX, PERSONS_EDIT = "gate", "edit"
@@ -49,21 +49,11 @@ class Entry:
 
 
 def read_log(run: Run) -> list[Entry]:
-    log: list[Entry] = []
-    try:
-        for row in read_stored(run.path(PATCH_LOG)).get("patches", []):
-            if (entry := _entry(row)) != entry.following(log):
-                raise DeepciteError(f"{PATCH_LOG} was edited: entry {len(log) + 1} no longer matches its hash")
-            log.append(entry)
-    except (KeyError, TypeError) as error:
-        raise DeepciteError(f"{PATCH_LOG} is damaged ({error})") from error
+    log = list(read_record(run.path(PATCH_LOG), tuple[Entry, ...], "patches") or ())
+    for index, entry in enumerate(log):
+        if entry != entry.following(log[:index]):
+            raise DeepciteError(f"{PATCH_LOG} was edited: entry {index + 1} no longer matches its hash")
     return log
-
-
-def _entry(row: dict[str, Any]) -> Entry:
-    hunks = tuple(Hunk(**hunk | {"findings": tuple(hunk["findings"])}) for hunk in row["hunks"])
-    rejected = tuple(Rejection(**rejection) for rejection in row["rejected"])
-    return Entry(hunks, rejected, row["patch_sha256"], row["at"], row["sha256"])
 
 
 def write_log(run: Run, log: Iterable[Entry]) -> None:

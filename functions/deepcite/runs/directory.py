@@ -1,5 +1,6 @@
 """Where a project keeps its runs, and the files of one run."""
 
+import os
 import unicodedata
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -8,8 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from deepcite.errors import DeepciteError, Refusal
-from deepcite.files import locked, read_json, read_stored, read_text
+from deepcite.files import locked, read_json, read_text
+from deepcite.runs.links import links_in, refuse_links
+from deepcite.runs.records import read_record
 from deepcite.runs.settings import Settings
+from deepcite.runs.slug import is_plain
 
 QUERY = "query.md"
 SETTINGS = "settings.json"
@@ -29,6 +33,12 @@ SHIP = "ship.json"
 
 CONFIG = ".nav-config.json"
 CONFIG_KEY = "deep_research"
+_SHARED_BY_RUNS = ("README.md", ".gitignore", ".locks", ".inbox")
+
+
+def expand_home(path: Path | str) -> Path:
+    """`Path.expanduser` raises for a name such as `~draft`, which is no user's."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,7 @@ class Project:
     def locate(cls, agent_dir: Path | None = None, start: Path | None = None) -> "Project":
         """The given `.agent` folder, else the nearest one upward from `start`, else a new one there."""
         if agent_dir:
-            return cls(agent_dir.expanduser().absolute())
+            return cls(expand_home(agent_dir).absolute())
         here = start or Path.cwd()
         nearest = next((folder for folder in (here, *here.parents) if (folder / ".agent").is_dir()), here)
         return cls(nearest / ".agent")
@@ -48,9 +58,11 @@ class Project:
     def root(self) -> Path:
         return self.agent_dir.parent
 
-    @property
+    @cached_property
     def research_dir(self) -> Path:
-        return self.agent_dir / "research"
+        folder = self.agent_dir / "research"
+        refuse_links(path for path in (folder, *map(folder.joinpath, _SHARED_BY_RUNS)) if path.is_symlink())
+        return folder
 
     @property
     def config_path(self) -> Path:
@@ -94,6 +106,13 @@ class Run:
     def dir(self) -> Path:
         return self.project.research_dir / self.slug
 
+    def vetted(self) -> "Run":
+        """This run, unless its name or a link in it could lead outside. Call it before reading a run that was found."""
+        if not is_plain(self.slug):
+            raise DeepciteError(f"rename {self.dir}: a run's name goes into commands, so use letters, digits and ._-")
+        refuse_links(links_in(self.dir))
+        return self
+
     def path(self, name: str) -> Path:
         return self.dir / name
 
@@ -113,10 +132,10 @@ class Run:
 
     @cached_property
     def settings(self) -> Settings:
-        stored = read_stored(self.path(SETTINGS))
-        if not stored:
+        settings = read_record(self.path(SETTINGS), Settings)
+        if not settings:
             raise DeepciteError(f"{self.path(SETTINGS)} is missing; `deepcite run restore` puts it back")
-        return Settings.from_json(stored)
+        return settings
 
     def lock(self, name: str = "run") -> AbstractContextManager[None]:
         """Whoever needs two locks takes `run` first."""

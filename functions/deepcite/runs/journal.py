@@ -1,16 +1,30 @@
 """What happened to a run besides its steps: blocks, failed rounds, and a person's overrides."""
 
+import os
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from deepcite.errors import DeepciteError
-from deepcite.files import read_stored, write_stored
+from deepcite.files import write_stored
 from deepcite.runs.clock import now
-from deepcite.runs.directory import Run
+from deepcite.runs.directory import Run, expand_home
+from deepcite.runs.records import read_record
 
 JOURNAL = "journal.json"
 Event = Literal["started", "blocked", "sweep-short", "gate-failed", "unblock", "redo", "waive", "engine", "disclosure"]
 OVERRIDES = ("unblock", "redo", "waive")
+_REQUIRED: dict[str, dict[str, type]] = {
+    "started": {"step": int},
+    "blocked": {"reason": str},
+    "sweep-short": {},
+    "gate-failed": {"checks": list},
+    "unblock": {"reason": str},
+    "redo": {"step": int, "reason": str},
+    "waive": {"claim": str, "key": str, "text": str, "reason": str},
+    "engine": {"engine": str},
+    "disclosure": {"text": str},
+}
 
 
 @dataclass(frozen=True)
@@ -39,13 +53,29 @@ class Journal:
 
 
 def read_journal(run: Run) -> Journal:
-    entries = read_stored(run.path(JOURNAL)).get("entries", [])
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) and "event" in entry for entry in entries):
-        raise DeepciteError(f"{run.path(JOURNAL)} is damaged; restore it from version control")
-    return Journal(tuple(entries))
+    entries = read_record(run.path(JOURNAL), tuple[dict[str, Any], ...], "entries") or ()
+    if not all(map(_is_whole, entries)):
+        raise DeepciteError(f"{run.path(JOURNAL)} is damaged: an entry lacks a field, or has one of the wrong type")
+    return Journal(entries)
+
+
+def _is_whole(entry: dict[str, Any]) -> bool:
+    required = {"event": str, "at": str} | _REQUIRED.get(str(entry.get("event")), {})
+    has_all = all(isinstance(entry.get(key), kind) for key, kind in required.items())
+    return has_all and isinstance(entry.get("min_sources", 0), int)
 
 
 def record(run: Run, event: Event, **details: Any) -> None:
+    if "reason" in details:
+        details["reason"] = _without_local_paths(run, details["reason"])
     with run.lock():
         entries = [*read_journal(run).entries, {"event": event, "at": now(), **details}]
         write_stored(run.path(JOURNAL), {"entries": entries})
+
+
+def _without_local_paths(run: Run, reason: str) -> str:
+    """A reason is often a pasted error message, and the journal is committed."""
+    for folder, short in ((run.dir, ""), (run.project.root, ""), (expand_home("~"), "~/")):
+        if len(folder.parts) > 1:
+            reason = re.sub(rf"(?<![\w/]){re.escape(f'{folder}{os.sep}')}", short, reason)
+    return reason

@@ -1,12 +1,13 @@
 """A run's settings: the defaults, the project's config and the tier, frozen by `init`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
 
 from deepcite.errors import DeepciteError
 
-TIERS = ("quick", "light", "deep")
+Tier = Literal["quick", "light", "deep"]
+TIERS = get_args(Tier)
 DEFAULT_MODELS = {"fetcher": "sonnet", "writer": "opus", "critic": "opus", "patcher": "opus"}
 QUICK_SOURCES, DEEP_SOURCES = (2, 8), (20, 100)
 MAX_TOPICS = {"quick": 5, "light": 8, "deep": 14}
@@ -16,7 +17,7 @@ GAP_ALLOWANCE = 5
 @dataclass(frozen=True)
 class Settings:
     created: str = ""
-    tier: str = "light"
+    tier: Tier = "light"
     engine: str = "skill"
     backend: str = "native"
     search: bool = True
@@ -26,12 +27,12 @@ class Settings:
     fetchers: int = 4
     max_full_reads: int = 10
     critic_enabled: bool = True
-    models: Mapping[str, str] = field(default_factory=DEFAULT_MODELS.copy)
+    models: dict[str, str] = field(default_factory=DEFAULT_MODELS.copy)
     human_in_the_loop: bool = False
     background_search: bool = True
     log_exclusions: bool = True
-    search_routing: Mapping[str, Any] = field(default_factory=dict)
-    intent_flags: Mapping[str, Any] = field(default_factory=dict)
+    search_routing: dict[str, Any] = field(default_factory=dict)
+    intent_flags: dict[str, Any] = field(default_factory=dict)
 
     @property
     def max_topics(self) -> int:
@@ -40,21 +41,19 @@ class Settings:
     def to_json(self) -> dict[str, Any]:
         return dict(vars(self))
 
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Settings":
-        return cls(**{item.name: stored[item.name] for item in fields(cls) if item.name in stored})
-
 
 _LEAST = {"max_sources": 1, "min_sources": 1, "fetchers": 1, "max_full_reads": 0}
 _SWITCHES = ("critic_enabled", "human_in_the_loop", "background_search", "log_exclusions")
 
 
-def resolve(config: Mapping[str, Any], tier: str, *, search: bool) -> Settings:
+def resolve(config: Mapping[str, Any], tier: Tier, *, search: bool) -> Settings:
     """Lay the project's `deep_research` config, then the tier, over the defaults."""
     given = {key: value for key, value in config.items() if value is not None}
     values: dict[str, Any] = {key: _count(key, given[key]) for key in _LEAST if key in given}
     values |= {key: switch(key, given[key]) for key in _SWITCHES if key in given}
-    models = DEFAULT_MODELS | {role: str(name) for role, name in _table("models", given).items() if name}
+    if "max_sources" not in values and values.get("min_sources", 0) > Settings.max_sources and tier != "deep":
+        values["max_sources"] = values["min_sources"]  # A default cap must not lower a minimum that was asked for.
+    models = DEFAULT_MODELS | {role: _model(role, name) for role, name in _table("models", given).items() if name}
     routing = _table("search_routing", given)
     settings = _for_tier(Settings(tier=tier, search=search, models=models, search_routing=routing, **values))
     if not search:
@@ -94,6 +93,12 @@ def _count(key: str, value: Any) -> int:
     if not spelled.isdecimal() or int(spelled) < _LEAST[key]:
         raise _bad_setting(key, value, f"a whole number, {_LEAST[key]} or more")
     return int(spelled)
+
+
+def _model(role: str, name: Any) -> str:
+    if not isinstance(name, str):
+        raise _bad_setting(f"models.{role}", name, "a model's name, in quotes")
+    return name.strip()
 
 
 def _table(key: str, config: Mapping[str, Any]) -> dict[str, Any]:

@@ -21,5 +21,10 @@ def slugify(question: str) -> str:
     return f"{slug}-run" if _WINDOWS_DEVICE.fullmatch(slug) else slug
 
 
+def is_plain(slug: str) -> bool:
+    """Whether a shell would take this name as one word, and as nothing more."""
+    return all(_is_wordlike(char) or char in "._-" for char in slug)
+
+
 def _is_wordlike(char: str) -> bool:
     return unicodedata.category(char)[0] in "LNM" and not "\ufe00" <= char <= "\ufe0f"

@@ -1,17 +1,20 @@
 """The items of a run as topics in a queue: those of the plan, then those that fetchers appended."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from deepcite.errors import DeepciteError
-from deepcite.files import read_stored, write_stored
+from deepcite.files import write_stored
 from deepcite.runs.directory import Run
+from deepcite.runs.records import read_record
 
 TOPICS = "topics.json"
 TopicStatus = Literal["pending", "researching", "completed", "failed"]
 # The deep tier's sweep for contrary evidence is queued like a topic, but gets no section in the report.
 CONTRARY = "contrary"
+_ID = re.compile(r"[\w.-]+")  # It becomes part of a file name.
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,10 @@ class Topic:
 
 
 def read_topics(run: Run) -> list[Topic]:
-    try:
-        return [Topic(**row) for row in read_stored(run.path(TOPICS)).get("topics", [])]
-    except TypeError as error:
-        raise DeepciteError(f"{run.path(TOPICS)} is damaged; restore it from version control") from error
+    topics = read_record(run.path(TOPICS), tuple[Topic, ...], "topics") or ()
+    if not all(_ID.fullmatch(topic.id) for topic in topics):
+        raise DeepciteError(f"{run.path(TOPICS)} is damaged: a topic's id is not like Q1")
+    return list(topics)
 
 
 def read_items(run: Run) -> list[Topic]:

@@ -41,7 +41,7 @@ def recheck_all(project: Project) -> Recheck:
     shipped, passed_over = [], []
     for run in project.runs():
         try:
-            shipped.append(read_shipped(run))
+            shipped.append(read_shipped(run.vetted()))
         except (DeepciteError, OSError) as error:
             passed_over.append(RunResult(run.slug, "damaged" if run.was_sealed(6) else "unshipped", str(error)))
     checked = _recheck(project, shipped)

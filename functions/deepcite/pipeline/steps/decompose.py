@@ -85,7 +85,10 @@ def _earlier_findings(run: Run) -> str:
 def _followed_findings(run: Run, shown: set[str]) -> list[str]:
     from deepcite.report.inputs import recorded_evidence
 
-    findings = recorded_evidence(Run(run.project, run.settings.follow_up or "")).findings
+    try:
+        findings = recorded_evidence(run.project.open(run.settings.follow_up or "").vetted()).findings
+    except DeepciteError:
+        return []
     return [f"- [from {run.settings.follow_up}] {finding.text}" for finding in findings if finding.text not in shown]
 
 

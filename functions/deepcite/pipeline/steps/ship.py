@@ -8,6 +8,7 @@ from deepcite.gate.results import GateResult
 from deepcite.gate.run_gate import run_gate
 from deepcite.gate.table import SECOND_REVIEW as SECOND_REVIEW_CHECK
 from deepcite.pipeline import handoff
+from deepcite.pipeline.aside import move_aside
 from deepcite.pipeline.derived import refresh
 from deepcite.pipeline.documents import read_document
 from deepcite.pipeline.material import claims_block
@@ -16,13 +17,13 @@ from deepcite.pipeline.patching import commit_patch, is_logged, left_to_patch, w
 from deepcite.pipeline.publishing import publish
 from deepcite.pipeline.steps import Checked
 from deepcite.pipeline.steps.patch import outlook
-from deepcite.pipeline.tasks import Task, agent_task, command_task
+from deepcite.pipeline.tasks import Task, agent_task, repair_tasks
 from deepcite.pipeline.verdicts import tied_verdicts, verdict_problems
 from deepcite.report.compile import Compiled, compile_report
 from deepcite.report.inputs import Inputs, read_inputs
 from deepcite.report.reviews import SECOND_REVIEW, second_review_seal
 from deepcite.resources import fill
-from deepcite.runs.directory import REPORT, Run
+from deepcite.runs.directory import Run
 from deepcite.runs.journal import record
 from deepcite.runs.seals import is_imported, write_seal
 
@@ -35,9 +36,7 @@ def tasks(run: Run) -> list[Task]:
     compiled = refresh(run)
     result = run_gate(run)
     if damage := [check for check in result.having("fail") if check.name in _FILE_CHECKS]:
-        problem = damage[0].problems[0]
-        role, command = ("refetch", "sources refetch") if "refetch" in problem.fix else ("restore", "run restore")
-        return [command_task(run, 6, role, REPORT, command, f"{problem.message}: {problem.fix}")]
+        return repair_tasks(run, 6, damage[0].problems)
     if _failed(result):
         return [patcher_task(compiled, 6, _next_patch(compiled.inputs))]
     return [] if result.ok else [_second_review_task(compiled)]
@@ -101,6 +100,9 @@ def finish(run: Run) -> Checked:
             _take_in_work(run)
         except Refusal:
             record(run, "gate-failed", checks=["invalid input"])
+            if not _failed(run_gate(run)):
+                # No patcher will be asked to write it again, so it would be refused for ever.
+                move_aside(run, _next_patch(read_inputs(run)))
             raise
         refresh(run)
         result = run_gate(run)
