@@ -234,3 +234,10 @@ def test_going_on_takes_no_new_settings_and_undoes_an_edit(project, notes):
     Path(data["report"]).write_text(shipped.replace("$310", "$130"))
     again = project.call("ask", "--run", data["slug"])
     assert report_of(again.data) == shipped and "set-aside" in again.stderr
+
+
+def test_the_question_may_come_from_a_file(project):
+    question, notes = project.write("question.txt", "What does the pump weigh?\r\n"), project.write("pump.txt", TINY)
+    data = project.must("ask", "--query-file", question, "--source", notes, "--no-search")
+    assert "12 kg" in answer_of(data)
+    assert (Path(data["dir"]) / "query.md").read_bytes() == question.read_bytes()

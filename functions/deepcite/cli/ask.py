@@ -1,16 +1,19 @@
 """`deepcite ask`: a whole run, unattended."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from deepcite.cli.base import Command, Reply, current_project, run_option
+from deepcite.cli.base import FILE, Command, Reply, current_project, run_option
 from deepcite.cli.init_options import init_options, warn_of_local_excerpts
 from deepcite.engines.model import ENGINES, Engine, Options
 from deepcite.errors import DeepciteError, Refusal
+from deepcite.files import read_bytes
 from deepcite.runs.directory import Run
+from deepcite.text.decoding import decode
 
 if TYPE_CHECKING:
     from deepcite.engines.usage import Budget
@@ -20,6 +23,8 @@ _FOR_GOING_ON = ("question", "run", "engine", "model", "context_tokens", "budget
 
 @click.command(cls=Command)
 @click.argument("question", required=False)
+@click.option("--query", help="The question, as for `run init`.")
+@click.option("--query-file", type=FILE, help="A file that holds the question.")
 @run_option(required=False)
 @click.option("--engine", type=click.Choice(ENGINES), help="Default: extractive, or the one that the run began with.")
 @click.option("--model", help="The model for every task. For openai, by default the endpoint's only one.")
@@ -29,6 +34,8 @@ _FOR_GOING_ON = ("question", "run", "engine", "model", "context_tokens", "budget
 @init_options
 def ask(
     question: str | None,
+    query: str | None,
+    query_file: Path | None,
     run: Run | None,
     engine: str | None,
     model: str | None,
@@ -40,15 +47,16 @@ def ask(
     """Research QUESTION from start to finish, or go on with --run."""
     from deepcite.engines.usage import Budget
 
-    if (question is None) == (run is None):
+    if sum(given is not None for given in (question, query, query_file, run)) != 1:
         raise click.UsageError("Give a question, or --run to go on with one.")
     options, budget = Options(model, context_tokens), Budget(budget_usd, budget_tokens)
     if run:
         return _driven(run, _engine_to_go_on(run, engine, options, budget), budget)
-    return _driven(*_begin(question or "", engine or "extractive", options, budget, init), budget)
+    asked = read_bytes(query_file) if query_file else os.fsencode(question or query or "")
+    return _driven(*_begin(asked, engine or "extractive", options, budget, init), budget)
 
 
-def _begin(question: str, name: str, options: Options, budget: "Budget", init: dict[str, Any]) -> tuple[Run, Engine]:
+def _begin(question: bytes, name: str, options: Options, budget: "Budget", init: dict[str, Any]) -> tuple[Run, Engine]:
     from deepcite.engines.choice import open_engine, remember
     from deepcite.intent.build import build_intent
     from deepcite.intent.rules import wanted_urls
@@ -57,10 +65,10 @@ def _begin(question: str, name: str, options: Options, budget: "Budget", init: d
     if init["backend"] == "hyperresearch":
         raise DeepciteError("only the skill can hand a question to hyperresearch; leave --backend out")
     has_sources = init["search"] or init["sources"] or init["follow_up"]
-    if not has_sources and not wanted_urls(build_intent(question, None, init["intent_flags"])[0]):
+    if not has_sources and not wanted_urls(build_intent(decode(question), None, init["intent_flags"])[0]):
         raise DeepciteError("--no-search needs something to read: add --source with a file, a folder or a URL")
     engine = open_engine(name, options, budget)
-    run = create_run(current_project(), Request(os.fsencode(question), engine=name, **init))
+    run = create_run(current_project(), Request(question, engine=name, **init))
     remember(run, name, options)
     warn_of_local_excerpts(init["sources"])
     return run, engine
