@@ -134,15 +134,20 @@ def _reaches(found: Cue, gap: str) -> bool:
     """Whether the cue is about the mention: "avoid" in "avoid overfitting in …" is not."""
     if found.name in ("want", "undone_ban"):
         return True
-    if found.name == "firm_ban":
-        return not cue("style_noun").match(gap)
     first_object = gap.partition(MASK)[0]
+    if found.name == "firm_ban":
+        return not cue("style_noun").match(gap) and not _ends_before_mention(first_object)
     if cue("only_filler").match(re.sub(r"\b[A-Z][\w'’.]*|\bet al\b", "", first_object, flags=re.ASCII)):
         return True
     noun = cue("source_noun").search(first_object)
     return bool(
         noun and not cue("breaks_object").search(first_object[: noun.start()]) and noun.start() < _MAX_OBJECT_CHARS
     )
+
+
+def _ends_before_mention(words: str) -> bool:
+    """Chinese joins whole sentences with commas, so a ban on something that is no source ends at one."""
+    return "，" in words and not cue("source_noun").search(words) and not cue("only_filler").match(words)
 
 
 def _with_afterthought(ruling: Ruling, text: str, statement: tuple[int, int], following: str) -> Ruling:
@@ -166,7 +171,7 @@ def _with_afterthought(ruling: Ruling, text: str, statement: tuple[int, int], fo
 
 def _speaks_of_mention(between: str, ruling: Ruling) -> bool:
     if MASK not in between:
-        return len(between) < _MAX_REMARK_CHARS
+        return len(between) < _MAX_REMARK_CHARS and not cue("reports_that").search(between)
     # In "use A, B is off limits" the verdict is on B alone; in "A and B are off limits", on both.
     others = between.rpartition(MASK)[0]
     return ruling.stance is None and bool(cue("only_filler").match(others))
