@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 from deepcite.errors import Problem
 from deepcite.gate.subject import Subject, at_claim
-from deepcite.intent.rules import SourceRules
 from deepcite.report.citations import Citation
 from deepcite.report.draft import Unit
 from deepcite.report.evidence import CitedClaim
 from deepcite.report.labels import words
 from deepcite.sources.ledger import independent
-from deepcite.text.identifiers import find_urls
 from deepcite.text.urls import canonical_url
 
+_RULE_FIELDS = ("exclude_", "only_", "source_date")
 _STRAY_MARK = re.compile(
     r"(?<![A-Za-z0-9_\]])\[(?:[~^]?\d{1,2}(?:, ?\d{1,2})*|~?\d+:[^\]\s]{0,12})\]|【[\d:：]{1,12}】"
 )
@@ -59,11 +58,20 @@ def links_stored(subject: Subject) -> Iterator[Problem]:
     for unit in subject.draft.units:
         targets = (str(token.attrs.get("href") or token.attrs.get("src") or "#") for token in unit.block.children)
         urls = [url for url in targets if not url.startswith("#")]
-        urls += [url for url in find_urls(_prose(unit)) if url not in given]
+        urls += [url for url in _urls_in(_prose(unit)) if url not in given]
         for url in dict.fromkeys(urls):
             if canonical_url(url) not in known:
                 message = f"{url} is not a stored source, and only stored sources can be cited"
                 yield Problem(message, "fetch it and cite its passage, or remove the link", unit.block.line)
+
+
+def _urls_in(text: str) -> list[str]:
+    if "://" not in text and "www." not in text.lower():
+        return []
+    # Imported here, since its patterns take a twentieth of the gate's time to compile.
+    from deepcite.text.identifiers import find_urls
+
+    return find_urls(text)
 
 
 def enough_sources(subject: Subject) -> Iterator[Problem]:
@@ -84,7 +92,12 @@ def first_hand_support(subject: Subject) -> Iterator[Problem]:
 
 
 def source_rules(subject: Subject) -> Iterator[Problem]:
-    rules = SourceRules(subject.inputs.intent)
+    intent = subject.inputs.intent
+    if not any(value for name, value in vars(intent).items() if name.startswith(_RULE_FIELDS)):
+        return
+    from deepcite.intent.rules import SourceRules  # slow to import, as in `_urls_in`
+
+    rules = SourceRules(intent)
     for source, claim in subject.first_citations():
         facts = {name: getattr(source, name) for name in ("title", "doi", "pmid", "published")}
         if reason := rules.refusal(source.url, final_url=source.final_site_url, **facts):

@@ -44,6 +44,8 @@ def negations_in(text: str) -> list[Negation]:
 
 def switch_state(text: str) -> str:
     """The "on" or "off" of a setting, as in "is on by default". Mostly they are prepositions."""
+    if " on" not in text and " off" not in text:
+        return ""
     states = (match for match in _SWITCH.finditer(text) if _SWITCHED.search(text[: match.start()][-40:]))
     return next((match[1].lower() for match in states), "")
 

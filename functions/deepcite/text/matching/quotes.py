@@ -19,6 +19,7 @@ _QUOTED = re.compile(
     # A citation inside the marks ends the claim before they close.
     r'|(?:(?<![^\s(])"|[“„「])(?=[^\W\d])([^"“”„「」]{1,2000})\Z'
 )
+_OPENING_MARK = re.compile("[\"“„«»「『＂'‘]")
 _OMISSION = re.compile(r"\.(?: ?\.){2,3}|…|⋯|\[[^\[\]]{0,80}\]")
 _EDITED_LETTER = re.compile(r"\[(\w)\](?=\w)")
 _EDITED_ENDING = re.compile(r"(?<=\w)\[\w{0,3}\]")
@@ -53,6 +54,8 @@ def _is_spoken(prose: str, start: int, end: int) -> bool:
 
 def find_quotations(text: str, prose: str) -> list[Quotation]:
     """`prose` is the text with its code blanked: quotation marks in code open nothing."""
+    if not _OPENING_MARK.search(prose):
+        return []
     spans = [match.span(match.lastindex or 0) for match in _QUOTED.finditer(prose)]
     return [
         Quotation(
