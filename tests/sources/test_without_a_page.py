@@ -51,4 +51,4 @@ def test_a_computed_source_is_never_read_from_outside_the_run(shelf, project):
     computed(linked)
     linked.run.path("analysis/sum.md").unlink()
     linked.run.path("analysis/sum.md").symlink_to(project.write("sum.md", prose(1)))
-    assert refetched(linked) == (False, False)
+    assert "is a symbolic link" in project.call("sources", "refetch", "--run", linked.run.slug).stdout

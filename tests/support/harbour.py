@@ -9,14 +9,14 @@ PAGES = {
     "riders": (
         "Harbour line annual report",
         "The Harbour line carried 4.2 million riders in 2025, its first full year of service. Weekday trips rose 12% "
-        "between spring and autumn. The operator ran trams every six minutes at peak hours, and surveys at the quayside "
-        "stops found that most passengers had travelled by bus before the line opened.",
+        "between spring and autumn. The operator ran trams every six minutes at peak hours, and surveys at the "
+        "quayside stops found that most passengers had travelled by bus before the line opened.",
     ),
     "costs": (
         "Transport budget review",
         "Building the Harbour line cost $310 million, against a budget of $280 million. Fares cover 38% of running "
-        "costs, and the city pays the rest from general taxes. The business case had forecast 3.5 million riders a year. "
-        "Councillors were told that tunnel repairs caused most of the overrun.",
+        "costs, and the city pays the rest from general taxes. The business case had forecast 3.5 million riders a "
+        "year. Councillors were told that tunnel repairs caused most of the overrun.",
     ),
     "audit": (
         "City auditor's opinion",
@@ -58,7 +58,7 @@ Fares cover 38% of running costs [002:1]. The auditor recommends "counting passe
 
 ## Open questions
 - **Will growth last?** A year of counts at normal fares would settle it.
-"""
+"""  # noqa: E501 (tests name its lines by number)
 FINDING = {
     "id": "C1",
     "severity": "major",
