@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +24,13 @@ def test_a_heading_starts_a_passage_and_is_never_alone():
     passages = split_passages("007", "# A\n\n## B\n\nOne.\n\n## C\n\nTwo.\n\n```\n# code\n```\n\n## D")
     assert [passage.text for passage in passages] == ["# A\n\n## B\n\nOne.", "## C\n\nTwo.\n\n```\n# code\n```\n\n## D"]
     assert [passage.heading for passage in passages] == ["B", "C"]
+
+
+@pytest.mark.parametrize("lead_in", ["`max_riders` (integer)", "**Who pays?**", "The fares are these:", "票价如下："])
+def test_a_lead_in_stays_with_what_it_introduces(lead_in):
+    before, after = "Trams run all day. " * 20 + "They stop at night.", "Riders pay at the door. " * 20 + "No more."
+    assert texts(f"{before}\n\n{lead_in}\n\n{after}") == [before, f"{lead_in}\n\n{after}"]
+    assert texts(f"{before}\n\nThat is all.[3]\n\n{after}") == [f"{before}\n\nThat is all.[3]", after]
 
 
 def test_a_long_table_repeats_its_header():

@@ -15,6 +15,8 @@ from deepcite.text.sentences import sentence_spans
 Range = tuple[int, int]
 NOWHERE = (0, 0)
 LONGEST_ROW = 4 * LONGEST
+LONGEST_LEAD_IN = 240
+_SENTENCE_END = re.compile(r"""[.!。！…|][)"'”’）」]*(\[[^]]*\])*$""")
 _WIDE = re.compile("[\u2e80-\ud7af\uf900-\ufaff]")
 _WORD = re.compile(r"\S{1,100}")
 
@@ -24,6 +26,7 @@ class Block(NamedTuple):
     end: int
     size: int
     is_heading: bool
+    is_lead_in: bool
     heading: Range
     header: Range  # of its table, for every row but the first
     page: int
@@ -47,7 +50,16 @@ def blocks_of(text: str) -> Iterator[Block]:
         heading = whole if is_heading else heading
         page = pages[bisect_right(page_starts, whole[0])]
         for piece, header in _pieces(text, whole, kind):
-            yield Block(*piece, _size(text, piece), is_heading, heading, header, page)
+            size = _size(text, piece)
+            is_lead_in = kind == "paragraph_open" and size <= LONGEST_LEAD_IN and _leads_in(text, piece, whole)
+            yield Block(*piece, size, is_heading, is_lead_in, heading, header, page)
+
+
+def _leads_in(text: str, piece: Range, whole: Range) -> bool:
+    words = text[piece[0] : piece[1]].rstrip("*_` ")
+    if words.endswith((":", "：")):
+        return True
+    return piece == whole and "\n" not in words and not _SENTENCE_END.search(words)
 
 
 def _outline(text: str, page_starts: list[int]) -> Iterator[tuple[str, Range]]:

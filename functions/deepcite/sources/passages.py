@@ -55,8 +55,8 @@ def passage_spans(text: str) -> list[Span]:
     size = 0
     for block in blocks_of(text):
         if not groups or _starts_passage(groups[-1][-1], size, block):
-            groups.append([])
-            size = 0
+            groups.append(_take_lead_in(groups[-1], block) if groups else [])
+            size = sum(lead_in.size for lead_in in groups[-1])
         groups[-1].append(block)
         size += block.size
     if len(groups) > 1 and all(block.is_heading for block in groups[-1]):
@@ -71,6 +71,15 @@ def _starts_passage(last: "Block", size: int, block: "Block") -> bool:
     if block.is_heading or block.page != last.page:
         return True
     return size + block.size > (LONGEST if size < SHORT else FULL)
+
+
+def _take_lead_in(group: "list[Block]", following: "Block") -> "list[Block]":
+    """A defined term, a caption or a line that ends in a colon is moved to the passage that it introduces."""
+    last = group[-1]
+    has_other_text = any(not block.is_heading for block in group[:-1])
+    if last.is_lead_in and has_other_text and not following.is_heading and following.page == last.page:
+        return [group.pop()]
+    return []
 
 
 def _span(group: "list[Block]") -> Span:
