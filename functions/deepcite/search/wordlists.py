@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from deepcite.text.wordlists import read_sections
 from deepcite.text.words import is_unspaced
 
 DATA_DIR = Path(__file__).parent / "data"
@@ -13,14 +14,7 @@ DATA_DIR = Path(__file__).parent / "data"
 @cache
 def sections(name: str) -> dict[str, list[list[str]]]:
     """Each section of a data file, as the entries of each of its lines."""
-    found: dict[str, list[list[str]]] = {}
-    lines: list[list[str]] = []
-    for line in (DATA_DIR / f"{name}.txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            lines = found[line.strip("[] ")] = []
-        elif line.strip() and not line.startswith("#"):
-            lines.append([entry.strip() for entry in line.split(",") if entry.strip()])
-    return found
+    return read_sections(DATA_DIR / f"{name}.txt", lambda line: [e.strip() for e in line.split(",") if e.strip()])
 
 
 def entries(name: str, section: str) -> list[str]:

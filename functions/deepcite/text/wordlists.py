@@ -1,22 +1,27 @@
 """The word lists in `data/`: `[section]` lines, `#` comments, and words separated by spaces (`_` joins a phrase)."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 DATA_DIR = Path(__file__).parent / "data"
 
 
-@cache
-def sections(name: str) -> dict[str, list[list[str]]]:
-    """Each section of a data file, as the words of each of its lines."""
+def read_sections(path: Path, split: Callable[[str], list[str]]) -> dict[str, list[list[str]]]:
     found: dict[str, list[list[str]]] = {}
     lines: list[list[str]] = []
-    for line in (DATA_DIR / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+    for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             lines = found[line.strip("[] ")] = []
         elif line.strip() and not line.startswith("#"):
-            lines.append([word.replace("_", " ") for word in line.split()])
+            lines.append(split(line))
     return found
+
+
+@cache
+def sections(name: str) -> dict[str, list[list[str]]]:
+    """Each section of a data file, as the words of each of its lines."""
+    return read_sections(DATA_DIR / f"{name}.txt", lambda line: [word.replace("_", " ") for word in line.split()])
 
 
 @cache
