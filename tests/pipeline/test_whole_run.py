@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.harbour import QUESTION, Harbour
+from support.harbour import PAGES, QUESTION, Harbour, page_html
 from support.project import Project
 
 
@@ -103,3 +103,14 @@ def test_without_a_critic_steps_4_and_5_are_skipped_and_disclosed(project, sites
     assert [(row["status"], row["reason"]) for row in steps[3:5]] == [("skipped", "critic disabled")] * 2
     assert "Step 4 (critique) was skipped: critic disabled." in harbour.read("report.md")
     assert "critique-done" in harbour.checks("skip")
+
+
+def test_a_paper_that_no_service_could_check_for_retraction_is_disclosed(project, sites, monkeypatch):
+    for service in ("OPENALEX", "CROSSREF"):
+        monkeypatch.setenv(f"DEEPCITE_{service}_URL", sites.origin())
+    for path in ("/works/doi:10.1000/harbour", "/works/10.1000/harbour"):
+        sites.page(path, "<p>Sorry</p>")
+    harbour = Harbour(project, sites, critic_enabled=False)
+    declared = '<head><meta name="citation_doi" content="10.1000/harbour">'
+    sites.page("/riders", page_html(*PAGES["riders"]).replace("<head>", declared))
+    assert "Not checked for retraction, as no service could say: [1]." in harbour.through(3).read("report.md")

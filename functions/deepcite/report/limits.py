@@ -95,6 +95,7 @@ def _weak_sources(inputs: Inputs, cited: Sequence[Source], evidence: Evidence) -
         "other_language": lambda source: detect_language(samples.get(source.id, "")) not in own_language,
         "second_hand_sources": lambda source: source.second_hand,
         "abstracts": lambda source: source.abstract_only,
+        "retraction_unchecked": lambda source: source.retraction_unchecked,
         "undated_sources": lambda source: bool(inputs.intent.source_date_scope) and not source.published,
     }
     for phrase, applies in kinds.items():
