@@ -121,3 +121,10 @@ def test_tag_soup_keeps_its_words(pieces):
 
 def test_a_fragment_is_read_by_its_name():
     assert extract(b"Some <b>bold</b> text.", name="saved.HTM").text == "Some bold text."
+
+
+def test_the_label_of_a_note_is_no_heading():
+    stored = markdown(
+        '<h2>Fares</h2><div class="note"><h3>Note</h3><p>Cash is refused.</p></div><h3>Note</h3><p>End.</p>'
+    )
+    assert "## Fares\n\nNote\n\nCash is refused.\n\n### Note\n\nEnd." in stored

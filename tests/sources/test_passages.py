@@ -33,6 +33,16 @@ def test_a_lead_in_stays_with_what_it_introduces(lead_in):
     assert texts(f"{before}\n\nThat is all.[3]\n\n{after}") == [f"{before}\n\nThat is all.[3]", after]
 
 
+def test_a_definition_starts_a_passage_and_keeps_its_later_paragraphs():
+    filler = "It applies to every tram on the line. " * 9 + "That is all."
+    definition = f"`max_riders` (integer)\n: {filler}\n\n{filler}\n\nThe default is 200."
+    assert texts(f"{filler}\n\n{definition}\n\n`min_fare`\n: Two euros.") == [
+        filler,
+        definition,
+        "`min_fare`\n: Two euros.",
+    ]
+
+
 def test_a_long_table_repeats_its_header():
     rows = [f"| Plan {number} | | {number * 10} |" for number in range(200)]
     passages = texts("\n".join([HEADER, *rows]))

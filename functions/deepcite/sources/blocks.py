@@ -27,6 +27,7 @@ class Block(NamedTuple):
     size: int
     is_heading: bool
     is_lead_in: bool
+    is_term: bool  # it opens a definition
     heading: Range
     header: Range  # of its table, for every row but the first
     page: int
@@ -51,8 +52,10 @@ def blocks_of(text: str) -> Iterator[Block]:
         page = pages[bisect_right(page_starts, whole[0])]
         for piece, header in _pieces(text, whole, kind):
             size = _size(text, piece)
-            is_lead_in = kind == "paragraph_open" and size <= LONGEST_LEAD_IN and _leads_in(text, piece, whole)
-            yield Block(*piece, size, is_heading, is_lead_in, heading, header, page)
+            is_prose = kind == "paragraph_open"
+            is_lead_in = is_prose and size <= LONGEST_LEAD_IN and _leads_in(text, piece, whole)
+            is_term = is_prose and piece[0] == whole[0] and text.find("\n: ", *whole) >= 0
+            yield Block(*piece, size, is_heading, is_lead_in, is_term, heading, header, page)
 
 
 def _leads_in(text: str, piece: Range, whole: Range) -> bool:

@@ -54,7 +54,7 @@ def passage_spans(text: str) -> list[Span]:
     groups: list[list[Block]] = []
     size = 0
     for block in blocks_of(text):
-        if not groups or _starts_passage(groups[-1][-1], size, block):
+        if not groups or _starts_passage(groups[-1], size, block):
             groups.append(_take_lead_in(groups[-1], block) if groups else [])
             size = sum(lead_in.size for lead_in in groups[-1])
         groups[-1].append(block)
@@ -65,12 +65,17 @@ def passage_spans(text: str) -> list[Span]:
     return [_span(group) for group in groups]
 
 
-def _starts_passage(last: "Block", size: int, block: "Block") -> bool:
+def _starts_passage(group: "list[Block]", size: int, block: "Block") -> bool:
+    last = group[-1]
     if last.is_heading:
         return block.is_heading and size > LONGEST  # A page of nothing but headings must still be cut.
     if block.is_heading or block.page != last.page:
         return True
-    return size + block.size > (LONGEST if size < SHORT else FULL)
+    if block.is_term and size >= FULL // 2:
+        return True
+    # Only its first line names what a definition is about, so more of it is kept together.
+    defines = not block.is_term and any(earlier.is_term for earlier in group)
+    return size + block.size > (LONGEST if size < SHORT or defines else FULL)
 
 
 def _take_lead_in(group: "list[Block]", following: "Block") -> "list[Block]":

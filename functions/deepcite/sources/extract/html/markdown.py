@@ -20,6 +20,7 @@ from deepcite.sources.extract.trees import Element, tag_of
 MAX_INDENT_LEVELS = 24  # Lists and quotations nested deeper keep their text but are indented no further.
 
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-(?!default|none|text|source)([\w+#]+)")
+_BOXES = frozenset({"admonition", "callout", "caution", "important", "note", "tip", "warning"})
 _LINE_BREAK = "\0"
 _STARTS_BLOCK = re.compile(r"```|[|#>]|- |\d+\. ")
 
@@ -87,7 +88,7 @@ class _Outline:
                 self._leave_heading()
                 self._add_block(whole)
                 return False
-            if tag in STRUCTURES and len(self._open) < MAX_INDENT_LEVELS:
+            if tag in STRUCTURES and len(self._open) < MAX_INDENT_LEVELS and not _labels_a_box(element):
                 self._leave_heading()
                 attributes = {"marker": self._marker(element)} if tag == "li" else {}
                 self._open.append((element, self._append(self.soup.new_tag(tag, attrs=attributes))))
@@ -135,6 +136,14 @@ class _Outline:
     def _append(self, tag: Tag) -> Tag:
         (self._open[-1][1] if self._open else self.soup).append(tag)
         return tag
+
+
+def _labels_a_box(element: Element) -> bool:
+    """As a heading, the label of a note would stand over all the text that follows the note."""
+    box = element.getparent()
+    if element.tag not in HEADINGS or box is None or box[0] is not element:
+        return False
+    return not _BOXES.isdisjoint(box.get("class", "").lower().split())
 
 
 def _code_block(block: Element) -> str:
