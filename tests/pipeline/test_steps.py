@@ -191,3 +191,18 @@ def test_audience_tone_and_language_reach_the_writer_and_the_critic(project, sit
 def test_a_critique_by_the_writer_itself_is_disclosed(harbour):
     harbour.critique = critique_for(harbour.through(3).claims) | {"self_review": True}
     assert "The critique was not independent" in harbour.through(6).read("report.md")
+
+
+@pytest.mark.parametrize(("verdict", "is_repeated"), [("supported", False), ("qualified", True)])
+def test_the_patcher_is_not_warned_of_a_doubt_that_the_critic_settled(harbour, verdict, is_repeated):
+    harbour.draft = harbour.draft.replace("Fares cover 38%", "Fares in Rotterdam cover 38%")
+    (doubted,) = (claim["id"] for claim in harbour.through(3).claims if "Rotterdam" in claim["text"])
+    harbour.critique = critique_for(harbour.claims, **{doubted: verdict})
+    harbour.through(4).prepare(5)
+    assert ("Rotterdam" in str(harbour.must("run", "step", "--check", 5)["warnings"])) is is_repeated
+
+
+def test_the_critic_sees_how_a_sentence_with_two_claims_began(harbour):
+    harbour.draft = harbour.draft.replace("autumn [001:1]. The business", "autumn [001:1] and the business")
+    prompt = harbour.read(harbour.through(3).resume()["tasks"][0]["prompt_file"])
+    assert prompt.count("It follows on from:") == 1 and "It follows on from: Weekday trips rose 12%" in prompt

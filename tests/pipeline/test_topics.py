@@ -67,9 +67,11 @@ def test_resume_reclaims_a_dead_agents_topic_until_its_rounds_are_spent(harbour)
 
 
 def test_the_writer_gets_the_passages_that_a_fetchers_note_names(harbour):
-    url = harbour.sites.page("/caveat", "<p>Beware: these numbers have become meaningless.</p>")
+    caveats = "".join(f"<h2>Caveat</h2><p>Beware: number {number} is meaningless.</p>" for number in range(1, 13))
+    url = harbour.sites.page("/caveat", caveats)
     harbour.through(1).prepare(2)
     harbour.must("sources", "fetch", "--url", url)
-    harbour.must("topic", "done", "--id", "Q1", "--note", "See the caveat in 004:1, and 099:1.")
+    named = ", ".join(f"004:{number}" for number in range(1, 13))
+    harbour.must("topic", "done", "--id", "Q1", "--note", f"See the caveats in {named}, and 099:1.")
     pack = harbour.read(harbour.through(2).resume()["tasks"][0]["prompt_file"]).partition("# Material")[2]
-    assert "meaningless" in pack.partition("## Q2")[0]
+    assert pack.partition("## Q2")[0].count("meaningless") == 12

@@ -80,9 +80,8 @@ def step(run: Run, reason: str, angle: str | None, **actions: int | None) -> Rep
     if action == "check":
         checked = transitions.check(run, number, angle)
         problems = [*checked.refusals, *checked.faults]
-        verdict = (
-            "would be refused" if checked.refusals else "would be accepted" + ", but fail the gate" * bool(problems)
-        )
+        unmended = ", but the report cannot ship until each FAIL is mended" * bool(problems)
+        verdict = "would be refused" if checked.refusals else f"would be accepted{unmended}"
         return _checked_reply(checked, f"Step {number} {verdict}.", ok=not problems)
     checked = Checked()
     if action == "done":

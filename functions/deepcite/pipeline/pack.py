@@ -17,7 +17,7 @@ from deepcite.text.fence import fence
 PASSAGES_PER_ITEM = {"quick": 10, "light": 14, "deep": 18}
 PASSAGES_PER_SOURCE = 4
 MAX_SOURCES_LISTED = 120
-MAX_NOTED = 8
+MAX_NOTED = 24
 _RANK_DAMPING = 10
 _PASSAGE_ID = re.compile(r"\d{3,}:\d+")
 
@@ -27,15 +27,15 @@ def evidence_pack(run: Run) -> str:
     searches = read_json(run.path(PLAN)).get("searches") or []
     parts: list[str] = []
     shown: dict[str, Passage] = {}
+    wording: dict[str, str] = {}
     for topic in read_topics(run):
-        queries = [
-            topic.text,
-            topic.answered_by,
-            *(search["query"] for search in searches if search["item"] == topic.id),
-        ]
-        passages = list(
-            dict.fromkeys([*_noted_passages(run, topic, stored), *best_passages(run, topic, queries, stored)])
-        )
+        planned = (search["query"] for search in searches if search["item"] == topic.id)
+        queries = [topic.text, topic.answered_by, *planned]
+        wording[topic.id] = " ".join(queries)
+        noted = list(dict.fromkeys(_noted_passages(run, topic, stored)))
+        matched = best_passages(run, topic, queries, stored)
+        # A reader's choice is better than word matching, so it takes the place of the weaker matches.
+        passages = list(dict.fromkeys([*noted, *matched[: max(len(matched) - len(noted), len(matched) // 2)]]))
         repeated = ", ".join(f"[{passage.id}]" for passage in passages if passage.id in shown)
         parts.append(f"## {topic.id}: {topic.text}")
         parts += [f"The fetcher's note, which is a lead and not evidence:\n{fence(topic.note)}"] * bool(topic.note)
@@ -46,7 +46,8 @@ def evidence_pack(run: Run) -> str:
     used = {passage.source for passage in shown.values()}
     others = [source for source in stored.values() if source.id not in used and not source.mirror_of]
     if len(stored) <= MAX_SOURCES_LISTED and others:
-        best = (passage for source in others for passage in find(run, run.question, 1, source=source.id))
+        purposes = {source.id: " ".join(wording.get(item, "") for item in source.items).strip() for source in others}
+        best = (passage for id, words in purposes.items() for passage in find(run, words or run.question, 1, source=id))
         parts += ["## The best passage of each other source", passages_block(best)]
     return "\n\n".join([_source_list(stored, used), *parts])
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from deepcite.errors import Problem, Refusal
@@ -44,8 +45,12 @@ def _critic(compiled: Compiled, angle: str, output: str) -> Task:
     remarks: dict[str, list[str]] = defaultdict(list)
     for problem in flagged:
         remarks[problem.claim or ""].append(f"Flagged by {problem.message}")
+    listed = compiled.evidence.claims
+    leads = {b.id: a.text for a, b in pairwise(listed) if a.line == b.line and b.text[:1].islower()}
     needed = [claim.id for claim in _needing_verdicts(compiled, angle)]
-    claims = sorted(compiled.evidence.claims, key=lambda claim: (claim.id not in remarks, claim.id not in needed))
+    claims = sorted(listed, key=lambda claim: (claim.id not in remarks, claim.id not in needed))
+    for claim_id, lead in leads.items():
+        remarks[claim_id].insert(0, f"It follows on from: {lead}")
     assignment = fill(
         "reference/tasks/critic.md",
         angle=skill_text(f"reference/angles/{angle}.md").strip(),

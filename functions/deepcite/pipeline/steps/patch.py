@@ -47,7 +47,10 @@ def _patched(run: Run) -> Inputs:
 
 def outlook(compiled: Compiled) -> Checked:
     result = left_to_patch(compiled)
-    return Checked(faults=result.problems("fail"), warnings=result.problems("warn"))
+    # A doubt that the critic has settled would only tempt the patcher to edit a claim, and so lose its review.
+    settled = {claim.id for claim in compiled.evidence.claims if claim.verdict == "supported"}
+    doubts = [problem for problem in result.problems("warn") if problem.claim not in settled]
+    return Checked(faults=result.problems("fail"), warnings=doubts)
 
 
 def check(run: Run) -> Checked:
