@@ -6,6 +6,8 @@ from deepcite.text.matching import Excerpt, PassagePicker, figures_needing_citat
 
 FAILS, DERIVED = ("figures-in-evidence", "fail"), ("derived-figures", "fail")
 CONTEXT, POLARITY = ("figure-context", "warn"), ("polarity", "warn")
+COST = "Building the line cost $310 million, against a budget of $280 million."
+REWRITE = "Rewrites take much time for a large table."
 REVENUE = "Revenue was $4.2 billion, up 12.5% from $3.73 billion. Sales in Europe fell 3% while sales in Asia rose 21%."
 
 
@@ -31,6 +33,18 @@ def findings(claim, passage, context="", **options):
         ("Trams were late in Q3.", "Trams were late{}.", ", as Q1 shows", " in Q1", FAILS),
         ("Trams run all day on 6 routes.", "Trams run {}.", "24/7", "24 hours", FAILS),
         ("A message holds 32 KiB.", "A message holds {}.", "32,768 bytes", "32 KB", CONTEXT),
+        ("A message holds 32kB.", "A message holds {}.", "32 KB", "32 KiB", CONTEXT),
+        ("The cut ends in June 2026.", "The cut ends {}.", "06/2026", "07/2026", FAILS),
+        ("It carried 4.2 million riders in 2025.", "It carried 4.2 million riders a {}.", "year", "day", CONTEXT),
+        ("The monthly pass costs €45.", "The pass costs €45 a {}.", "month", "year", CONTEXT),
+        ("Weekday trips rose 12%.", "Weekday trips rose {} 12%.", "by", "to", CONTEXT),
+        ("Punctuality improved by 4 points to 96%.", "Punctuality improved {} 96%.", "to", "by", CONTEXT),
+        ("The line has 12 stations. Its trams are red.", "The line has 12 {}.", "stops", "trams", CONTEXT),
+        (COST, "The line's budget was ${} million.", "280", "310", CONTEXT),
+        (COST, "The line came in over budget at ${} million.", "310", "330", FAILS),
+        (COST, "The cost ({}m) exceeded the budget ($280m).", "$310", "$330", FAILS),
+        (REWRITE, "{} take much time.", "Not for a large table. Rewrites", "Rewrites do not", POLARITY),
+        (REWRITE, "Not for a large table, since rewrites {} much time.", "take", "do not take", POLARITY),
         (REVENUE, "{} rose 12.5%.", "Revenue", "Sales in Asia", CONTEXT),
         (REVENUE, "Sales in {} were up 21%.", "Asia", "Europe", CONTEXT),
         (REVENUE, "Revenue {}.", "rose from $3.73 billion to $4.2 billion", "doubled", CONTEXT),
@@ -123,3 +137,12 @@ def test_a_figure_draws_in_a_passage_beyond_the_limit():
 def test_a_day_takes_its_year_from_another_passage():
     passages = ["Posted in 2019.", "The series began in 2016, and the new season airs on March 4th.", "Other news."]
     assert picked("The new season airs on March 4, 2019.", *passages) == ["0", "1"]
+
+
+def test_two_figures_that_changed_places_warn():
+    passage, claim = (
+        "A single ticket costs €2.50, and a monthly pass €45.",
+        "A single ticket costs €{} and a monthly pass €{}.",
+    )
+    assert findings(claim.format("2.50", "45"), passage) == []
+    assert set(findings(claim.format("45", "2.50"), passage)) == {CONTEXT}

@@ -86,7 +86,7 @@ def table_cells(text: str) -> list[tuple[int, int, Cell]]:
             row = " ".join([labels[0], *(label for label in labels[1:4] if label.replace(" ", "").isalpha())])
             start = offset + line.index("|") + 1
             for content, column in zip(contents, header, strict=False):
-                found.append((start, start + len(content), Cell(row, column)))
+                found.append((start, start + len(content), Cell(row, column, labels[0])))
                 start += len(content) + 1
             header = header or labels
         offset += len(line) + 1

@@ -12,7 +12,8 @@ from deepcite.text.wordlists import word_map, word_set
 _NUMERIC = re.compile(
     r"(?=[0-9])(?<![0-9.])(?:(?P<year>[12][0-9]{3})(?P<mark>[-/.])(?P<month>[01]?[0-9])(?P=mark)(?P<day>[0-3]?[0-9])"
     r"|(?P<one>[0-3]?[0-9])(?P<sign>[-/.])(?P<two>[0-3]?[0-9])(?P=sign)(?P<last>[12][0-9]{3}|(?<=/)[0-9]{2})"
-    r"|(?P<in_year>[12][0-9]{3})-(?P<in_month>0[1-9]|1[0-2]))(?![0-9]|\.[0-9])"
+    r"|(?P<in_year>[12][0-9]{3})-(?P<in_month>0[1-9]|1[0-2])"
+    r"|(?<!/)(?P<of_month>0[1-9])/(?P<of_year>(?:19|20)[0-9]{2}))(?![0-9]|\.[0-9])"
 )
 _ERA_YEAR = "(?:令和|平成|昭和)(?:[0-9]{1,2}|元)"
 _EASTERN = (
@@ -52,6 +53,9 @@ def _date(text: str, start: int, end: int, days: list[Day], strength: Strength =
 def _numeric(match: re.Match[str]) -> Iterator[Figure]:
     if match["year"]:
         days = [Day(int(match["year"]), int(match["month"]), int(match["day"]))]
+    elif match["of_year"]:
+        # Only with its zero: 12/2024 is as often the number of a law.
+        days = [Day(int(match["of_year"]), int(match["of_month"]), 0)]
     elif match["in_year"]:
         year, month = int(match["in_year"]), int(match["in_month"])
         # 2010-11 is more likely a season than a month.

@@ -58,6 +58,7 @@ class Numeral(NamedTuple):
 class Cell(NamedTuple):
     row: str
     column: str
+    name: str = ""  # the row's first cell
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,23 +1,27 @@
-"""A figure that the passage has, but for something else: another subject, row or column."""
+"""A figure that the passage has, but for something else."""
 
+import re
 from collections.abc import Iterator
 
-from deepcite.text.figures.borrowed import table_cells
-from deepcite.text.figures.compare import givers, years_of
-from deepcite.text.figures.model import Cell, Figure
-from deepcite.text.figures.units import units_named
+from deepcite.text.figures.compare import gives, years_of
+from deepcite.text.figures.model import Figure
+from deepcite.text.matching.cells import is_in_a_rows_name, is_in_its_row, wrong_cell
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.directions import direction_words
-from deepcite.text.matching.evidence import Evidence, Stated, shorten, words_of
+from deepcite.text.matching.evidence import Evidence, Stated, words_of
 from deepcite.text.matching.model import Mismatch
-from deepcite.text.matching.surroundings import Weights, around_claimed, around_stated
+from deepcite.text.matching.surroundings import Weights, affinity, around_claimed, around_stated
 from deepcite.text.matching.vocabulary import synonyms, weight
+from deepcite.text.words import content_words
 
 CHECK = "figure-context"
 FIX = "check what the passage gives this figure for; correct the claim, or cite the better passage"
 # The claim's words must lean this far toward another figure, and this many times further than toward its own.
 LEAST_PULL, DOMINANCE = 0.35, 5
+EXCHANGED = 1.4  # less will do when a second figure leans the opposite way
 MOST_RIVALS = 40
+
+_LABEL = re.compile(r"([A-Za-z]+)(?: of| is| was| are| were|:) \Z")
 
 
 def are_alike(one: Figure, other: Figure) -> bool:
@@ -39,8 +43,12 @@ def is_rival(stated: Figure, claimed: Figure) -> bool:
 def check_attachment(claim: Claim, figure: Figure, found: list[Stated], evidence: Evidence) -> Iterator[Mismatch]:
     if figure.strength != "firm" and (figure.kind != "amount" or figure.readings[0].written < 3):
         return
+    if is_in_a_rows_name(claim, figure, found):
+        return
     if all(stated.figure.cell for stated in found):
-        yield from _wrong_cell(claim, figure, found, evidence)
+        yield from wrong_cell(claim, figure, found, evidence)
+        return
+    if is_in_its_row(claim, figure, found, evidence):
         return
     own = {id(stated) for stated in found}
     rivals = [s for s in evidence.stated if id(s) not in own and is_rival(s.figure, figure)][:MOST_RIVALS]
@@ -48,7 +56,8 @@ def check_attachment(claim: Claim, figure: Figure, found: list[Stated], evidence
         return
     around = around_claimed(claim, figure)
     for rival in rivals:
-        if all(_is_reversed(figure, giver, rival) or _leans_away(around, giver, rival) for giver in found):
+        is_elsewhere = all(_is_reversed(figure, giver, rival) or _leans_away(around, giver, rival) for giver in found)
+        if is_elsewhere or (len(found) == 1 and _is_mixed_up(claim, figure, found[0], rival)):
             message = (
                 f'"{figure.text}" is in {found[0].sentence.excerpt.id}, but seemingly for something else: '
                 f'the words of the claim stand with "{rival.figure.text}"'
@@ -61,6 +70,45 @@ def _is_reversed(figure: Figure, giver: Stated, rival: Stated) -> bool:
     """The claim has "from 4 to 3" for "from 3 to 4"."""
     ends = {giver.figure.before, rival.figure.before}
     return giver.sentence is rival.sentence and ends == {"from", "to"} and figure.before == rival.figure.before
+
+
+def _is_mixed_up(claim: Claim, figure: Figure, giver: Stated, rival: Stated) -> bool:
+    return _has_its_label(claim, figure, giver, rival) or _is_exchanged(claim, figure, giver, rival)
+
+
+def _has_its_label(claim: Claim, figure: Figure, giver: Stated, rival: Stated) -> bool:
+    """The claim has "the budget was 310" for "it cost 310, against a budget of 280"."""
+    if giver.sentence is not rival.sentence or figure.is_year or _touch(giver, rival):
+        return False
+    text = giver.sentence.excerpt.text
+    label = _label(claim.prose, figure)
+    if not label or label != _label(text, rival.figure) or any(gives(rival.figure, each) for each in claim.figures):
+        return False
+    # The passage has the label once, and another word of its own for the claimed figure.
+    before = content_words(text[giver.sentence.start : giver.figure.start])[-1:]
+    is_single = content_words(giver.sentence.text).count(label) == 1
+    return is_single and rival.figure.start > giver.figure.start and bool(before) and before[0] not in claim.words
+
+
+def _label(text: str, figure: Figure) -> str:
+    match = _LABEL.search(text[max(0, figure.start - 40) : figure.start])
+    return "".join(content_words(match[1])) if match else ""
+
+
+def _is_exchanged(claim: Claim, figure: Figure, giver: Stated, rival: Stated) -> bool:
+    """The claim has both figures, each among the words of the other."""
+    partners = [each for each in claim.cited_figures if each is not figure and gives(rival.figure, each)]
+    if len(partners) != 1 or figure.is_year or _touch(giver, rival) or "respectively" in claim.prose:
+        return False
+    digits = words_of(f"{figure.text} {partners[0].text}")
+    one, other = (
+        {word: closeness for word, closeness in around_claimed(claim, each).items() if word not in digits}
+        for each in (figure, partners[0])
+    )
+    return all(
+        affinity(around, around_stated(theirs)) > max(1, affinity(around, around_stated(own)) * EXCHANGED)
+        for around, own, theirs in ((one, giver, rival), (other, rival, giver))
+    )
 
 
 def _leans_away(around: Weights, giver: Stated, rival: Stated) -> bool:
@@ -85,7 +133,7 @@ def _closeness(word: str, weights: Weights, *, exactly: bool) -> float:
 
 def _touch(one: Stated, other: Stated) -> bool:
     first, second = sorted((one.figure, other.figure), key=lambda figure: figure.start)
-    return not words_of(one.sentence.excerpt.text[first.end : second.start])
+    return one.sentence is other.sentence and not words_of(one.sentence.excerpt.text[first.end : second.start])
 
 
 def _has_own_subject(around: Weights, own: Weights, other: Weights) -> bool:
@@ -93,39 +141,3 @@ def _has_own_subject(around: Weights, own: Weights, other: Weights) -> bool:
     return any(
         closeness > 0.5 > around.get(word, 0) and closeness > other.get(word, 0) for word, closeness in own.items()
     )
-
-
-def _wrong_cell(claim: Claim, figure: Figure, found: list[Stated], evidence: Evidence) -> Iterator[Mismatch]:
-    around = dict.fromkeys(sorted(words_of(figure.text) - words_of(figure.digits)), 1.0) | around_claimed(claim, figure)
-    others = [giver for each in claim.figures if each.start != figure.start for giver in givers(each, evidence.figures)]
-    taken = {label for giver in others if not giver.is_year for label in giver.cell or ()}
-    better = [_better_label(figure, around, stated, taken) for stated in found]
-    if all(better) and (cell := found[0].figure.cell):
-        message = (
-            f'{found[0].sentence.excerpt.id} has "{figure.text}" in the row "{shorten(cell.row)}" under '
-            f'"{shorten(cell.column)}", but the claim speaks of "{shorten(better[0])}"'
-        )
-        yield found[0].sentence.mismatch(CHECK, "warn", message, FIX)
-
-
-def _better_label(figure: Figure, around: Weights, stated: Stated, taken: set[str]) -> str:
-    """A row or a column that the claim names more closely than the figure's own. Other figures explain `taken`."""
-    own = stated.figure.cell or Cell("", "")
-    if stated.figure.text in own.row.split():
-        return ""
-    cells = [cell for _, _, cell in table_cells(stated.sentence.excerpt.text)]
-    rows = list(dict.fromkeys(cell.row for cell in cells))
-    # The first column's header says what the rows are, so any claim may name it.
-    columns = list(dict.fromkeys(cell.column for cell in cells))[1:]
-    if named := set(units_named(own.column)):
-        # A figure with the unit of its column can't have been meant for a column without it.
-        is_measured = any(reading.unit.dimension for reading in figure.readings)
-        columns = [column for column in columns if not is_measured or named.intersection(units_named(column))]
-    for label, others in ((own.row, rows), (own.column, columns)):
-        for other in others:
-            distinct = words_of(label) - words_of(other)
-            pull = max((around.get(word, 0) for word in words_of(other) - words_of(" ".join(own))), default=0)
-            hold = max((around.get(word, 0) for word in distinct), default=0)
-            if distinct and pull > max(LEAST_PULL, hold * 1.5) and (hold or other not in taken):
-                return other
-    return ""

@@ -9,6 +9,7 @@ from deepcite.text.figures.units import currencies, units_named
 from deepcite.text.matching.attachment import are_alike, check_attachment, is_rival
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.evidence import Evidence, Stated, shorten
+from deepcite.text.matching.measures import check_measure
 from deepcite.text.matching.model import Mismatch
 from deepcite.text.matching.negations import negations_in
 from deepcite.text.matching.quotation_check import is_demanded, is_held
@@ -59,7 +60,8 @@ def _check_each(claim: Claim, evidence: Evidence, *, wording: bool) -> Iterator[
         elif doubt := _added_denominator(figure, found) or _bound_turned(figure, found):
             yield doubt
         elif wording:
-            yield from check_attachment(claim, figure, found, evidence)
+            doubts = list(check_attachment(claim, figure, found, evidence))
+            yield from doubts or check_measure(claim, figure, found, evidence)
 
 
 def _givers(figure: Figure, evidence: Evidence) -> list[Stated]:

@@ -10,6 +10,7 @@ from heapq import nsmallest
 from deepcite.text.figures.compare import givers, years_of
 from deepcite.text.figures.model import Figure
 from deepcite.text.marks import plain
+from deepcite.text.matching.cells import names_a_row
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.evidence import sentences_of, stated_in, words_of
 from deepcite.text.matching.model import Excerpt
@@ -18,6 +19,7 @@ from deepcite.text.matching.vocabulary import total_weight, weight
 from deepcite.text.words import detect_language
 
 CANDIDATES = 12
+MOST_PIECES = 40  # of one table, searched for a row
 # A further passage is taken for a figure only if it has this much else of the claim.
 FIGURE_SUPPORT = 1.0
 FIGURE_WORTH = 2.0
@@ -29,6 +31,10 @@ _NUMBER = re.compile(r"[0-9][0-9.,]*")
 def _digit_keys(text: str) -> list[str]:
     """Numbers by their significant digits, so that 4.2 million finds 4,200,000."""
     return ["#" + number.replace(",", "").replace(".", "").strip("0") for number in _NUMBER.findall(text)]
+
+
+def _header(text: str) -> str:
+    return next((line for line in text.split("\n") if line.startswith("|")), "") if "|" in text else ""
 
 
 def _has(stated: list[Figure], figure: Figure) -> bool:
@@ -73,6 +79,7 @@ class PassagePicker:
         for key in (f"figure {index}" for index in range(len(figures))):
             if not any(key in offers[place] for place in chosen):
                 chosen += [place for place in candidates if key in offers[place] and closeness[place] >= CLOSE][:1]
+        chosen += self._with_its_row(f"{claim}\n{labels}", chosen) if figures else []
         return [self._excerpts[place] for place in chosen + self._dating(figures, chosen)]
 
     def holding(self, quotation: str) -> list[Excerpt]:
@@ -93,6 +100,25 @@ class PassagePicker:
             if holds(self._wordings[place] + self._wordings[place + 1][1:], parts):
                 return [place, place + 1]
         return []
+
+    def _with_its_row(self, text: str, chosen: list[int]) -> list[int]:
+        """A long table is cut into passages, and the one with the figure may lack the row that the claim names."""
+        for place in chosen:
+            pieces = self._tables.get(_header(self._excerpts[place].text), [])
+            if len(pieces) > 1:
+                nearest = nsmallest(MOST_PIECES, pieces, key=lambda piece: abs(piece - place))
+                named = [piece for piece in nearest if names_a_row(text, self._excerpts[piece].text)]
+                return named[:1] if set(named).isdisjoint(chosen) else []
+        return []
+
+    @cached_property
+    def _tables(self) -> dict[str, list[int]]:
+        """The passages that hold a table, by its header."""
+        found: dict[str, list[int]] = {}
+        for place, excerpt in enumerate(self._excerpts):
+            if header := _header(excerpt.text):
+                found.setdefault(header, []).append(place)
+        return found
 
     def _dating(self, figures: Sequence[Figure], chosen: list[int]) -> list[int]:
         """A page often gives its date once, far from the passage that says "last Tuesday" or "on 4 March"."""

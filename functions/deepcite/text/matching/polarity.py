@@ -1,5 +1,6 @@
 """A negation that only one side has, or a direction turned round."""
 
+import re
 from collections.abc import Iterator
 
 from deepcite.text.matching.claim import Claim
@@ -22,18 +23,30 @@ from deepcite.text.words import content_words, stem, tokens
 CHECK = "polarity"
 FIX = "read the passage again; correct the claim, or cite the passage that says this"
 
+_OPENING_NOT = re.compile(r"\W*(?:\w+:\W+)?(?:N|(?:[A-Z]\w+ly|No,) n)ot ([a-z]+)\b[^.,;:—]{0,80}[.,;:—]\W*(?=\w)")
+
 
 def check_polarity(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
-    own = negations_in(_without_lead_in(claim, evidence)) if len(claim.words) > 1 else []
-    found = _added(claim, own, evidence) if own else _dropped(claim, evidence) or turned_round(claim, evidence)
+    answer = _short_answer(claim.prose)
+    own = negations_in(_without_lead_in(claim.prose[answer:], evidence)) if len(claim.words) > 1 else []
+    if own:
+        found = _added(claim, own, evidence)
+    else:
+        found = (None if answer else _dropped(claim, evidence)) or turned_round(claim, evidence)
     if found:
         sentence, message = found
         yield sentence.mismatch(CHECK, "warn", message, FIX)
 
 
-def _without_lead_in(claim: Claim, evidence: Evidence) -> str:
+def _short_answer(prose: str) -> int:
+    """Where an opening such as "Not for a large table." ends. It denies the question, and its reason follows."""
+    opening = _OPENING_NOT.match(prose)
+    return opening.end() if opening and opening[1] in word_set("polarity", "short-answers") else 0
+
+
+def _without_lead_in(prose: str, evidence: Evidence) -> str:
     """A citation also covers the writer's topic sentence, whose "not" says nothing about the passage."""
-    sentences = split_sentences(claim.prose)
+    sentences = split_sentences(prose)
     while len(sentences) > 1:
         words = frozenset(content_words(sentences[0]))
         if total_weight(words & evidence.words) * 2 >= total_weight(words):

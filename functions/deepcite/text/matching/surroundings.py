@@ -36,6 +36,8 @@ def _fading(pieces: Iterable[str], *, backwards: bool) -> Weights:
 def _around(text: str, figure: Figure, start: int, end: int) -> Weights:
     left = _PIECE.findall(fold(text[max(start, figure.start - REACH) : figure.start]))
     right = _PIECE.findall(fold(text[figure.end : min(end, figure.end + REACH)]))
+    if left[-1:] == ["("] and text.startswith(")", figure.end):
+        left, right = left[:-1], [",", ",", *right]  # a figure in brackets belongs to the words before it
     weights = _fading(reversed(left), backwards=True)
     for word, closeness in _fading(right, backwards=False).items():
         weights[word] = max(closeness, weights.get(word, 0))
