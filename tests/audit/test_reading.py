@@ -41,6 +41,8 @@ def dangling(markdown):
         ("【2†L10-L20】.", [B]),
         ("［1，2］.", [A, B]),
         (" [[1]].", [A]),
+        (" [S1][Source 2].", [A, B]),
+        (" [cite: 1, 3].", [A, C]),
         (r" \[1\].", [A]),
         (" ([1]).", [A]),
         (" (see [1] and [2]).", [A, B]),
@@ -79,6 +81,12 @@ def test_forms_of_citation(written, addresses):
         f"[1] {A}\n\n[2] {B}\n\n## Appendix",
         f"[1] {A} [2] {B}",
         f"[1] {A}<br>[2] {B}",
+        f"Sources: [1] {A} [2] {B}",
+        f"## Sources\n\n[1] First, 2024\n\n{A}\n\n[2] Second\n\nURL: {B}",
+        f"## Sources\n\n### [1] First, 2024\n{A}\n### [2] Second\n- {B}",
+        f"## Sources\n\n```\n[1] {A} - First\n[2] {B}\n```",
+        f"## Sources\n\n| Title | URL | Ref |\n|-|-|-|\n| First, 2024 | {A} | [1] |\n| Second | {B} | [2] |",
+        f"| Id | URL |\n|-|-|\n| #1 | {A} |\n| #2 | {B} |",
         f"[1] First, 2024.\n{A}\n[2] Second, 2025.\n{B}",
         f"[1]: {A}\n[2]: <{B}> 'Second'",
         f"[1]: {A} - First\n[2]: [Second]({B})",
@@ -146,6 +154,7 @@ def test_a_reference_link_without_its_definition_dangles():
         "    rose [9]",
         "It ran [2019-2021], [2019-21] and [2019].",
         "A share in [0, 1] of [1,000].",
+        "Let sizes = [2, 4], as in the supplement [S9].",
         "- [ ] to do\n- [x] done",
         f"![chart 1]({A}) and ![1](chart.png), or [the chart](chart.png)",
         f"[![build](https://ci.test/badge.svg)]({A})",
@@ -161,6 +170,10 @@ def test_not_citations(text):
 
 def test_a_power_keeps_its_value():
     assert cited(f"It has 10<sup>6</sup> rows [1].{LIST}") == [("It has 10^6 rows.", [A])]
+
+
+def test_the_kind_of_an_alert_is_no_part_of_its_claim():
+    assert cited(f"> [!NOTE]\n> Weekday trips rose 12% [1].{LIST}") == [(CLAIM, [A])]
 
 
 def test_a_link_cites_for_its_own_sentence():

@@ -37,6 +37,9 @@ class Judge:
         """Some reports cite by the paragraph and some by the sentence, and nothing says which. So when the sentences
         before a citation fail together, an earlier one that the source doesn't speak of is taken as uncited."""
         whole = self._judge(statement)
+        if statement.is_shared and any(problem.check in _NOT_SPOKEN_OF for problem in whole.problems):
+            statement = replace(statement, citations=())
+            whole = self._judge(statement)
         is_split = whole.verdict == "mismatch" and len(statement.sentences) > 1
         apart = [each for each in statement.sentences[:-1] if is_split and self._is_apart(statement, each)]
         if not apart:

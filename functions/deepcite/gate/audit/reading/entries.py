@@ -16,7 +16,7 @@ from deepcite.text.identifiers import find_arxiv_ids, find_dois, find_pmids, fin
 Form = Literal["defined", "bracketed", "numbered"]
 BREAKS = ("softbreak", "hardbreak")
 
-_NUMBER = re.compile(r"\s*(?:[(（](\d{1,4})[)）]|(\d{1,4})(?:[.)](?!\d)|[、．:：]|\s*\Z))")
+_NUMBER = re.compile(r"\s*(?:[(（](\d{1,4})[)）]|(?:[#S](?=\d{1,4}\s*\Z))?(\d{1,4})(?:[.)](?!\d)|[、．:：]|\s*\Z))")
 _ITEM_NUMBER = re.compile(r"(\d{1,9})[.)]\s+\Z")
 _FILE = r"[^\s()`]+\.(?:md|markdown|txt|pdf|html?|csv|tsv|docx|jsonl?|rst|xml)"
 _PATH = re.compile(rf"\(([^()]+\.\w{{2,8}})\)\Z|(?:\A|\s)`?({_FILE})`?(?=[\s,;]|\.?\Z)", re.IGNORECASE)
@@ -104,11 +104,12 @@ def entry_in(tokens: Sequence[Token], line: int) -> Entry | None:
     return None
 
 
-def row_entry(cells: Sequence[Block]) -> Entry | None:
-    entry = entry_in(cells[0].children, cells[0].line)
+def row_entry(cells: Sequence[Block], place: int = 0) -> Entry | None:
+    """`place` is the column of the numbers."""
+    entry = entry_in(cells[place].children, cells[place].line)
     if not entry or has_words(entry.text):
         return None
-    for cell in cells[1:]:
+    for cell in (cell for cell in cells if cell is not cells[place]):
         entry.tokens += [Token("text", "", 0, content=" | "), *cell.children]
     return entry
 

@@ -27,7 +27,7 @@ _WEB = re.compile(r"https?://", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.IGNORECASE)
 _BASE_OF_POWER = re.compile(rf"(?:(?<![\w.,'’])\d{{1,2}}|(?<![A-Za-z'’])(?:[a-zRχ]|{any_of('units_with_powers')})|⁻)\Z")
-_VARIABLE = re.compile(r"(?:(?<![\w'’.])[a-z]|[A-Za-z]_[A-Za-z0-9_]*[A-Za-z0-9])\Z")
+_VARIABLE = re.compile(r"(?:(?<![\w'’.])[a-z]|[A-Za-z]_[A-Za-z0-9_]*[A-Za-z0-9]|= ?)\Z")
 _IN_A_WORD = re.compile(r"[A-Za-z]\Z")
 _RUNS_ON = re.compile(r"%| [a-z]")
 _CLAUSE_END = re.compile(r"[.,;:!?)\[]|\s*\Z")
@@ -103,7 +103,8 @@ def _mark(token: Token, content: str) -> Token:
         return text_token(as_text)
     may_be_index = is_bracket and bool(_IN_A_WORD.search(before)) and not _CLAUSE_END.match(content, end)
     may_be_value = len(labels) > LONG_RANGE or max(map(int, labels)) >= LARGE_NUMBER
-    if_listed = may_be_index or may_be_value or token.content[0] in f"\\{SUPERSCRIPTS}"
+    is_worded = is_bracket and token.content[1].isalpha()  # [S1] may as well be a supplement
+    if_listed = may_be_index or may_be_value or is_worded or token.content[0] in f"\\{SUPERSCRIPTS}"
     return token.copy(content=as_text, meta=token.meta | {"labels": labels, "if_listed": if_listed})
 
 

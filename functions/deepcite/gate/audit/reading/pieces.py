@@ -16,6 +16,7 @@ from deepcite.gate.audit.reading.entries import (
     row_entry,
     words_of,
 )
+from deepcite.gate.audit.reading.marks import text_token
 from deepcite.gate.audit.reading.words import listed
 from deepcite.report.blocks import Block
 
@@ -23,6 +24,7 @@ _HEADING = re.compile(
     r"\W*(?:(?:\d{1,2}|[ivx]{1,4}|[一二三四五六七八九十]{1,3})[.、)\s]+)?(.*?)(?:\s*\(\d+\))?[\s:：】]*"
 )
 _RUNS_ON = re.compile(r",? [a-z]")
+_LISTED = re.compile(r"\s*\[?(\d{1,4})[\].]:?\s")
 _LONGEST_HEADING = 60
 _BELOW_ANY_HEADING = 7
 
@@ -54,7 +56,10 @@ class Cutter:
                 self._row([first, *cells])
             elif first.kind == "heading":
                 self._heading(first)
-            elif first.kind != "code" and words_of(first.children):
+            elif first.kind == "code":
+                if self.heading_level:
+                    self._listing(first)
+            elif words_of(first.children):
                 self._text(first)
         return self.pieces
 
@@ -62,19 +67,34 @@ class Cutter:
         self.pieces.append(Piece(blocks, entry, bool(self.heading_level)))
 
     def _row(self, cells: list[Block]) -> None:
-        self._add(cells, row_entry(cells) if cells[0].cell and cells[0].cell.row else None)
+        is_body = bool(cells[0].cell and cells[0].cell.row)
+        entry = row_entry(cells) if is_body else None
+        if is_body and not entry and self.heading_level:
+            # A number in the last column is otherwise the row's citation.
+            last = row_entry(cells, -1)
+            entry = last if last and last.form == "bracketed" and last.links else None
+        self._add(cells, entry)
 
     def _heading(self, block: Block) -> None:
         if names_references(words_of(block.children)):
             self.heading_level = min(self.heading_level or block.level, block.level)
         elif block.level <= self.heading_level:
             self.heading_level = 0
-        self._add([block])
+        entry = entry_in(block.children, block.line) if self.heading_level else None
+        self._add([block], entry if entry and entry.form == "bracketed" else None)
+
+    def _listing(self, block: Block) -> None:
+        """Under their heading, references may be set as code, to keep their line breaks."""
+        for number, line in enumerate(block.content.split("\n"), block.line + 1):
+            if label := _LISTED.match(line):
+                entry = Entry(str(int(label[1])), "bracketed", number, [text_token(line[label.end() :])])
+                if entry.addresses:
+                    self._add([], entry)
 
     def _text(self, block: Block) -> None:
         last = self.pieces[-1] if self.pieces else None
-        if last and last.entry and block.level > last.blocks[0].level > 0 and not last.entry.links:
-            # An address may stand in a list of its own, under the reference.
+        last = last if last and last.blocks else None
+        if last and last.entry and not last.entry.links and self._continues(last, block):
             last.entry.tokens += [Token("softbreak", "", 0), *block.children]
             last.blocks.append(block)
         elif (number := item_number(block, self.markdown)) is not None:
@@ -82,6 +102,15 @@ class Cutter:
         else:
             for part, entry in self._parts(block):
                 self._add([part], entry)
+
+    def _continues(self, reference: Piece, block: Block) -> bool:
+        """An address may stand in a list or a paragraph of its own, under the reference."""
+        if reference.blocks[0].kind != "heading" and block.level > reference.blocks[0].level > 0:
+            return True
+        kinds = {token.type for token in block.children}
+        is_numbered = item_number(block, self.markdown) is not None or entry_in(block.children, block.line)
+        is_address = "link" in kinds and "mark" not in kinds and _only_lists_a_source(block)
+        return reference.under_heading and is_address and not is_numbered
 
     def _item(self, block: Block, number: int, last: Piece | None) -> None:
         inner = entry_in(block.children, block.line)
@@ -99,7 +128,7 @@ class Cutter:
         last_break: list[Token] = []  # It tells a part on which line it starts.
         for number, line in lines_of(block):
             entry, text = parts[-1][1] if parts else None, words_of(line)
-            found = entry_in(line, number)
+            found = entry_in(line, number) or _entry_after_label(line, number)
             if not entry and names_references(text) and (not parts or text.endswith((":", "："))):
                 self.heading_level = self.heading_level or _BELOW_ANY_HEADING
             elif not parts or (found and (entry or self._interrupts(found))) or (entry and _is_prose(line, entry)):
@@ -117,6 +146,14 @@ class Cutter:
     def _interrupts(self, entry: Entry) -> bool:
         """Wrapped prose may happen to start a line with a citation."""
         return entry.form == "defined" or bool(self.heading_level) or (entry.form == "bracketed" and bool(entry.links))
+
+
+def _entry_after_label(line: Sequence[Token], number: int) -> Entry | None:
+    """As in "Sources: [1] URL". Without an address, "Sources: [1]" cites."""
+    first = next((index for index, token in enumerate(line) if token.type == "mark"), 0)
+    entry = entry_in(line[first:], number) if first and names_references(words_of(line[:first])) else None
+    following = [token for token in entry.tokens if token.type in ("link", "mark")] if entry else []
+    return entry if following and is_bare(following[0]) and not line[first].meta.get("address") else None
 
 
 def _is_prose(line: Sequence[Token], after: Entry) -> bool:

@@ -15,7 +15,7 @@ from deepcite.text.words import word_count
 
 _LEAD_WORDS, _LEAD_IN_WORDS = 8, 4
 _FINDING_TYPES = "|".join(map(re.escape, spellings("finding_types")))
-_TAG = re.compile(rf"\A\s*(?:\[[ xX]\]|[(（](?:{_FINDING_TYPES})[)）])\s*")
+_TAG = re.compile(rf"\A\s*(?:\[[ xX]\]|\[![A-Z]+\]|[(（](?:{_FINDING_TYPES})[)）])\s*")
 _NOT_A_LABEL = re.compile(r"[\d\"“「]")
 
 
@@ -32,6 +32,7 @@ class Statement:
     citations: tuple[Citation, ...] = ()
     labels: str = ""  # a cell's row and column headers, or the bold words that open a bullet
     is_caption: bool = False  # a heading or a table's header: it may repeat what is cited elsewhere
+    is_shared: bool = False  # its citations are those of a whole list or table, and may be meant for other parts
 
     @property
     def text(self) -> str:

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-from deepcite.gate.audit.reading.words import any_own_phrase
+from deepcite.gate.audit.reading.words import any_of, any_own_phrase
 from deepcite.report.blocks import markdown_parser
 from deepcite.text.formulas import FORMULA
 from deepcite.text.identifiers import url_spans
@@ -26,7 +26,8 @@ NUMBERS = rf"{_RANGE}(?: ?[,;，、；] ?{_RANGE}){{0,200}}"
 _LOCATOR = r"(?:, ?pp?\. ?[\d –-]{1,20}|†[^\]】\n]{0,80})?"
 _MARK = re.compile(
     rf"\[\[({NUMBERS})\]\]|\[ ?({NUMBERS}){_LOCATOR} ?\]|\[(\^[^\s\[\]^]{{1,100}})\^?\]|\\\[({NUMBERS})\\\]"
-    rf"|[【［〔] ?({NUMBERS}){_LOCATOR} ?[】］〕]|<sup> ?({NUMBERS}) ?</sup>|([{SUPERSCRIPTS}]{{1,3}})",
+    rf"|[【［〔] ?({NUMBERS}){_LOCATOR} ?[】］〕]|<sup> ?({NUMBERS}) ?</sup>|([{SUPERSCRIPTS}]{{1,3}})"
+    rf"|\[(?:{any_of('before_numbers')}):? ?({NUMBERS})\]",
     re.IGNORECASE,
 )
 _CALCULATED = rf"\((?:{any_own_phrase('calculated')})"
