@@ -91,4 +91,4 @@ def test_sources_in_another_language_have_their_figures_checked_and_that_is_disc
     harbour.patch("21%", "12%")
     assert len(harbour.checks("warn")["wording-unchecked"]) == 1
     assert "未比对措辞：[1], [2]" in harbour.through(6).read("report.md")
-    assert "- （认识）港口线" in harbour.read("report.md")
+    assert "- （要点）港口线" in harbour.read("report.md")
