@@ -170,3 +170,10 @@ def test_print_keeps_the_evidence(visit, harbour, shipped):
     ):
         assert words.replace(" ", "") in printed.replace("\u2060", "")
     assert printed.count("quaysidestops") == 1
+
+
+def test_the_link_to_the_original_stays_in_view_on_a_phone(visit, shipped):
+    page = visit(shipped, viewport={"width": 360, "height": 520}, has_touch=True)
+    page.locator(".cite").first.tap()
+    assert page.locator(".card-body").evaluate("body => body.scrollHeight > body.clientHeight")
+    assert is_on_screen(page, "#card .original")

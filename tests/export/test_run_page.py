@@ -191,3 +191,7 @@ def test_hostile_text_stays_text(project, sites):
     assert not [name for element in page.find_all() for name in element.attrs if name.startswith("on")]
     assert all(link["href"].startswith(("#", "http://127.0.0.1")) for link in page.select("a"))
     assert PAGES["riders"][1] in " ".join(texts(page, ".exhibit blockquote"))
+
+
+def test_quoted_words_are_marked_as_strongly_as_figures(harbour):
+    assert "counting passengers again after normal fares return" in texts(tree(exported(harbour.through(6))), "mark b")

@@ -48,6 +48,7 @@ class Reference:
     passages: tuple[str, ...]  # their numbers
     status: str  # the worst of its claims', as is the review
     review: str
+    changed: bool
 
 
 class Dossier:
@@ -76,6 +77,7 @@ class Dossier:
                 passages=tuple(filter(None, dict.fromkeys(exhibit.passage.number for exhibit, _ in found))),
                 status=max((use.claim.status for _, use in found), key=STATUSES.index, default="unchecked"),
                 review=max((use.claim.review for _, use in found), key=REVIEWS.index, default="not_reviewed"),
+                changed=any(use.claim.changed for _, use in found),
             )
 
 

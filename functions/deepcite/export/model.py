@@ -47,6 +47,7 @@ class PageClaim:
     review: str = "not_reviewed"  # or the critic's verdict
     inference: bool = False
     notes: tuple[str, ...] = ()
+    changed: bool = False  # a recheck found that a source no longer says it
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,7 @@ class View:
     limits: tuple[str, ...] = ()  # lines of Markdown
     objections: tuple[Objection, ...] = ()
     was_criticised: bool = False
+    rechecked: str = ""  # the date
 
     @property
     def is_audit(self) -> bool:

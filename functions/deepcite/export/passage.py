@@ -3,6 +3,7 @@
 Matching runs on the words that a reader sees, so a mark never cuts through Markdown, and a link has real words.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -17,7 +18,7 @@ from deepcite.export.markup import Piece, parse, pieces
 from deepcite.report.blocks import markdown_parser
 from deepcite.text.figures.compare import givers
 from deepcite.text.figures.scan import find_figures
-from deepcite.text.matching import matched_spans
+from deepcite.text.matching import matched_spans, quotations
 
 Spans = Mapping[str, list[tuple[int, int]]]  # by the id of a claim
 
@@ -39,7 +40,10 @@ def mark_passage(markdown: str, claims: Mapping[str, str]) -> MarkedPassage:
     parts = list(pieces(parse(markdown, _parser()), links=False))
     text = "".join(part.text for part in parts)
     sentences = {id: matched_spans(claim, text) for id, claim in claims.items()}
-    figures = {id: _shared_figures(claim, text, sentences[id]) for id, claim in claims.items()}
+    figures = {
+        id: [*_shared_figures(claim, text, sentences[id]), *_quoted(claim, text, sentences[id])]
+        for id, claim in claims.items()
+    }
     words = {id: [text[start:end].replace("`", "") for start, end in spans] for id, spans in sentences.items()}
     return MarkedPassage(Markup().join(_html(parts, sentences, figures)), words)
 
@@ -47,6 +51,13 @@ def mark_passage(markdown: str, claims: Mapping[str, str]) -> MarkedPassage:
 def _shared_figures(claim: str, text: str, sentences: list[tuple[int, int]]) -> list[tuple[int, int]]:
     stated = [figure for figure in find_figures(text) if any(start <= figure.start < end for start, end in sentences)]
     return [(giver.start, giver.end) for figure in find_figures(claim) for giver in givers(figure, stated)]
+
+
+def _quoted(claim: str, text: str, sentences: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    for part in (part for quotation in quotations(claim) for part in re.split(r"…|\.\.\.", quotation)):
+        if words := re.findall(r"\w+", part):
+            pattern = re.compile(r"\W+".join(words), re.IGNORECASE)
+            yield from (match.span() for start, end in sentences if (match := pattern.search(text, start, end)))
 
 
 def _html(parts: list[Piece], sentences: Spans, figures: Spans) -> Iterator[Markup]:

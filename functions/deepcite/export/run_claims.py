@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from deepcite.export.model import PageClaim, PagePassage, Status
 from deepcite.export.numbering import in_message
+from deepcite.export.rechecked import Change, LastRecheck
 from deepcite.export.wording import Wording
 from deepcite.gate.results import GateResult
 from deepcite.gate.subject import Subject
@@ -15,7 +16,9 @@ from deepcite.text.matching import figures_needing_citation, quotations
 _SAID_IN_OUR_WORDS = ("wording-unchecked", "waived-claims")
 
 
-def page_claims(compiled: Compiled, gate: GateResult, numbers: Mapping[str, str]) -> Iterator[PageClaim]:
+def page_claims(
+    compiled: Compiled, gate: GateResult, numbers: Mapping[str, str], recheck: LastRecheck
+) -> Iterator[PageClaim]:
     wording = Wording.of(compiled.inputs.intent.language)
     failed = {problem.claim for problem in gate.problems("fail")}
     # The gate gives one warning for all such claims, so it can't tell which they are.
@@ -27,6 +30,8 @@ def page_claims(compiled: Compiled, gate: GateResult, numbers: Mapping[str, str]
             messages[problem.claim].append(in_message(problem.message, numbers))
     for claim in compiled.evidence.claims:
         is_compared = claim.id not in uncompared
+        cited = {(claim.text, passage.id) for passage in claim.passages}
+        changes = [change for change in recheck.changes if (change.claim, change.passage) in cited]
         yield PageClaim(
             id=claim.id,
             line=claim.line,
@@ -38,7 +43,12 @@ def page_claims(compiled: Compiled, gate: GateResult, numbers: Mapping[str, str]
             ),
             review=claim.verdict or "not_reviewed",
             inference=claim.inference,
-            notes=(*messages[claim.id], *_notes(claim, is_compared, wording)),
+            notes=(
+                *messages[claim.id],
+                *_notes(claim, is_compared, wording),
+                *(_change_note(change, numbers, wording) for change in changes),
+            ),
+            changed=bool(changes),
         )
 
 
@@ -59,3 +69,10 @@ def _notes(claim: CitedClaim, is_compared: bool, wording: Wording) -> Iterator[s
         yield wording.say("waived_because", reason=claim.waived)
     if claim.note:
         yield wording.say("critic_says", note=claim.note)
+
+
+def _change_note(change: Change, numbers: Mapping[str, str], wording: Wording) -> str:
+    number = numbers[change.passage.partition(":")[0]]
+    if change.now:
+        return wording.say("changed.now", number=number, text=change.now)
+    return wording.say("changed.why", number=number, reason=change.reason)

@@ -16,6 +16,7 @@ from deepcite.export.model import (
 )
 from deepcite.export.numbering import in_message
 from deepcite.export.objections import objections
+from deepcite.export.rechecked import last_recheck
 from deepcite.export.run_claims import page_claims
 from deepcite.export.wording import Wording, language_tag
 from deepcite.files import read_text
@@ -53,6 +54,7 @@ def _checked(compiled: Compiled, gate: GateResult) -> View:
     numbers = {source.key: source.label for source in stored}
     cited = dict.fromkeys(key for insert in inserts if isinstance(insert, Cite) for key in insert.sources)
     missing = (PageSource(key, NO_SOURCE, wording.say("not_stored", id=key)) for key in cited if key not in numbers)
+    recheck = last_recheck(run)
     return View(
         state=_state(run, gate),
         language=language_tag(inputs.intent.language) or wording.language,
@@ -63,12 +65,13 @@ def _checked(compiled: Compiled, gate: GateResult) -> View:
         command=f"deepcite gate --run {run.slug}",
         inserts=inserts,
         faults=tuple(_fault(compiled, problem, numbers) for problem in gate.problems("fail")),
-        claims=tuple(page_claims(compiled, gate, numbers)),
+        claims=tuple(page_claims(compiled, gate, numbers, recheck)),
         sources=(*stored, *missing),
         items=tuple(_items(compiled)),
         limits=compiled.limits,
         objections=tuple(objections(inputs, numbers)),
         was_criticised=run.was_sealed(4) and 4 not in inputs.skipped,
+        rechecked=recheck.date,
     )
 
 

@@ -48,6 +48,9 @@ class _Ingest:
         self.imported = is_imported(run)
         self.touched = {name: node for name, node in graph.memories.items() if _has_known(node, run.slug)}
         self._before = deepcopy(self.touched)
+        # A follow-up cites texts that it did not fetch, and a recheck may have found them outdated already.
+        known = graph.memories.values() if run.settings.follow_up else ()
+        self._outdated = [entry for node in known for entry in evidence_of(node) if entry.get("changed")]
 
     @property
     def changed(self) -> bool:
@@ -104,7 +107,7 @@ class _Ingest:
         _list_run(record, "imported", slug, self.imported)
         _list_run(record, "withdrawn", slug, False)
         entries = [entry for entry in earlier if entry["run"] != slug]
-        entries += [_with_history(entry, earlier) for entry in finding.evidence]
+        entries += [_with_history(entry, earlier + self._outdated) for entry in finding.evidence]
         record["evidence"] = sorted(entries, key=lambda entry: entry["run"])
 
     def _withdraw(self, node: Node) -> None:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from deepcite.graph.memory import Memory, is_withdrawn, memory_of, summary_of, texts
+from deepcite.graph.memory import Memory, is_withdrawn, memory_of, runs_of, summary_of, texts
 from deepcite.graph.store import Node, collector_paused, read_memories
 from deepcite.runs.directory import Project
 from deepcite.text.wordlists import word_map
@@ -22,6 +22,11 @@ def search(project: Project, query: str, limit: int = 10) -> list[Memory]:
     """The memories that bear on the query, best first."""
     with collector_paused():
         return _best(read_memories(project), list(dict.fromkeys(content_words(query))), limit)
+
+
+def found_by(project: Project, slug: str) -> list[Memory]:
+    with collector_paused():
+        return [memory_of(name, node) for name, node in read_memories(project).items() if slug in runs_of(node)]
 
 
 def _best(memories: dict[str, Node], words: list[str], limit: int) -> list[Memory]:

@@ -44,7 +44,10 @@ function fill(citation) {
   const uses = citation.dataset.uses.split(" ").map((id) => document.getElementById(id));
   const exhibits = [...new Set(uses.map((use) => use.closest(".exhibit")))];
   const source = copy(uses[0].closest(".folder").querySelector(".source"));
-  cardBody.replaceChildren(source, ...exhibits.flatMap((exhibit) => passageFor(exhibit, uses)), verdictsFor(uses));
+  const verdicts = verdictsFor(uses);
+  cardBody.replaceChildren(source, ...exhibits.flatMap((exhibit) => passageFor(exhibit, uses)), verdicts);
+  // Beside the verdicts, the link stays in view however long its passage is.
+  if (exhibits.length === 1) verdicts.append(...cardBody.querySelectorAll(".original"));
 }
 
 function place() {

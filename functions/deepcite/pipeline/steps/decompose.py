@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from deepcite.errors import DeepciteError, Problem, Refusal
+from deepcite.errors import Problem, Refusal
 from deepcite.files import write_text
 from deepcite.intent.model import Intent, save_intent
 from deepcite.pipeline import dialogue
@@ -59,37 +59,15 @@ def _intent_fields() -> Iterator[str]:
 
 
 def _already_known(run: Run) -> Iterator[str]:
+    from deepcite.pipeline.leads import leads
+
     if run.settings.background_search:
         yield f"The first look, once it has run, is in {run.path(BACKGROUND)}. Its snippets are leads, not evidence."
     if stored := [source for source in read_ledger(run).values() if source.status == "ok"]:
         listing = fence("\n".join(map(source_line, stored[:_MAX_LISTED])))
         find = f'deepcite sources find --run {run.slug} --query "…"'
         yield f"{len(stored)} sources are stored, and `{find}` searches them.\n{listing}"
-    if earlier := _earlier_findings(run):
-        yield f"What earlier runs found. These are leads, as only sources can be cited; doubt a stale one.\n{earlier}"
-
-
-def _earlier_findings(run: Run) -> str:
-    from deepcite.graph.search import search
-
-    try:
-        memories = search(run.project, run.question)
-    except DeepciteError as error:
-        return f"(none could be read: {error})"
-    lines = [f"- [{', '.join(memory.marks)}] {memory.summary}" for memory in memories]
-    if run.settings.follow_up:
-        lines += _followed_findings(run, {memory.summary for memory in memories})
-    return fence("\n".join(lines)) if lines else ""
-
-
-def _followed_findings(run: Run, shown: set[str]) -> list[str]:
-    from deepcite.report.inputs import recorded_evidence
-
-    try:
-        findings = recorded_evidence(run.project.open(run.settings.follow_up or "").vetted()).findings
-    except DeepciteError:
-        return []
-    return [f"- [from {run.settings.follow_up}] {finding.text}" for finding in findings if finding.text not in shown]
+    yield from leads(run)
 
 
 def _read_plan(run: Run) -> tuple[dict[str, Any], Intent, list[str]]:
