@@ -107,6 +107,11 @@ def test_graphml_survives_whatever_the_graph_holds(project):
             "Long transactions keep dead rows from PostgreSQL's cleanup.",
             ["table bloat", "dead rows", "postgresql"],
         ),
+        (
+            ["Should a small site use SQLite or PostgreSQL?", "What does SQLite limit on a small site?"],
+            "PostgreSQL can work with a small table of 32 TB.",
+            ["small site", "postgresql"],
+        ),
         (["港湾线的客流量如何？", "港湾线的成本是多少？"], "票价下调推高了客流量。", ["港湾线", "客流量"]),
         (["路面電車の運賃は高いか", "路面電車の利用者数"], "運賃は据え置かれた。", ["路面電車", "運賃"]),
     ],

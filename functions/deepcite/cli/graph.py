@@ -113,11 +113,11 @@ def export(form: str, output: Path | None) -> Reply:
     """Write the whole graph for Gephi, yEd, Cytoscape or networkx."""
     from deepcite.graph.network import graphml
 
+    project = current_project()
+    if output and output.suffix != ".graphml" and output.resolve().is_relative_to(project.agent_dir.resolve()):
+        raise DeepciteError(f"{output} lies among the project's own records; choose a name that ends in .graphml")
     with collector_paused():
-        stored = GraphFile(current_project())
-        if output and output.resolve() == stored.path.resolve():
-            raise DeepciteError(f"{output} is the graph itself; name another file")
-        document = graphml(stored)
+        document = graphml(GraphFile(project))
     if output is None:
         return Reply({"format": form, "graphml": document.decode()}, document.decode())
     write_bytes(output, document)

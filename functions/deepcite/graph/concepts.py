@@ -6,12 +6,14 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from deepcite.text.matching.vocabulary import common_words
 from deepcite.text.wordlists import word_set
 from deepcite.text.words import content_words, is_unspaced, token_words, tokens
 
 MAX_CONCEPTS, MAX_SUBJECTS = 6, 2
 MAX_WORDS, MAX_CHARACTERS = 3, 8
 _WORD_OR_BREAK = re.compile(r"[^\W_]+|[^\w\s-]")
+_UNIT = re.compile(r"(?<=\d) [kKMGTP]?[A-Z][a-z]?\b")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 
 
@@ -20,6 +22,11 @@ class Phrase:
     name: str
     stems: tuple[str, ...]
     is_name: bool = False
+
+    @property
+    def is_everyday(self) -> bool:
+        """A word such as "small" or "work" would tie together findings on any subject."""
+        return len(self.stems) == 1 and not self.is_name and self.stems[0] in common_words()
 
 
 class Vocabulary:
@@ -31,14 +38,23 @@ class Vocabulary:
         self._repeated = _counted(dict.fromkeys(claims))
         # A finding often says only "the line". What the plan keeps returning to says which line.
         mentions = self._planned + _counted([title])
-        recurring = [phrase for text in planned for phrase in _phrases(text) if mentions[phrase.stems] > 1]
+        recurring = [
+            phrase
+            for text in planned
+            for phrase in _phrases(text)
+            if mentions[phrase.stems] > 1 and not phrase.is_everyday
+        ]
         recurring.sort(key=lambda phrase: -mentions[phrase.stems] * len(phrase.stems))
         self._subjects = _distinct(recurring)[:MAX_SUBJECTS]
 
     def concepts(self, finding: str) -> list[str]:
-        ranked = sorted(_phrases(finding), key=self._weight, reverse=True)
+        phrases = [phrase for phrase in _phrases(finding) if not phrase.is_everyday]
+        ranked = sorted(phrases, key=self._weight, reverse=True)
         attested = [phrase for phrase in ranked if self._weight(phrase)[0]]
-        chosen = _distinct([*self._subjects, *attested]) or _distinct(ranked)[:MAX_SUBJECTS]
+        # In a comparison, a finding that names one side is not about the other.
+        names_one = any(phrase.is_name and phrase.stems in self._planned for phrase in phrases)
+        subjects = [subject for subject in self._subjects if not (names_one and subject.is_name)]
+        chosen = _distinct([*subjects, *attested]) or _distinct(ranked)[:MAX_SUBJECTS]
         return [phrase.name for phrase in chosen[:MAX_CONCEPTS]]
 
     def _weight(self, phrase: Phrase) -> tuple[int, int]:
@@ -46,9 +62,14 @@ class Vocabulary:
             2 * (phrase.stems in self._planned)
             + 2 * phrase.is_name
             + (phrase.name in self._known)
-            + (self._repeated[phrase.stems] > 2)
+            + (self._repeated[phrase.stems] > (1 if _is_term(phrase) else 2))
         )
         return signs * len(phrase.stems), len(phrase.name)
+
+
+def _is_term(phrase: Phrase) -> bool:
+    """Words that stand together twice, such as "network filesystem", are seldom together by chance."""
+    return " " in phrase.name and common_words().isdisjoint(phrase.stems)
 
 
 def _counted(texts: Iterable[str]) -> Counter[tuple[str, ...]]:
@@ -65,7 +86,7 @@ def _distinct(phrases: Iterable[Phrase]) -> list[Phrase]:
 
 
 def _phrases(text: str) -> Iterator[Phrase]:
-    pieces = _WORD_OR_BREAK.findall(text)
+    pieces = _WORD_OR_BREAK.findall(_UNIT.sub("", text))
     words = [(token, _is_name(piece, place)) for place, piece in enumerate(pieces) for token in tokens(piece) or [""]]
     for is_content, group in groupby(words, key=lambda word: _is_spaced_content(word[0])):
         run = list(group)

@@ -6,7 +6,7 @@ from textwrap import indent
 
 from deepcite.files import read_text, write_text
 from deepcite.graph.memory import TYPES, Memory, is_own, memory_of
-from deepcite.graph.store import Node, knowledge_dir
+from deepcite.graph.store import Node, knowledge_path
 from deepcite.runs.directory import Project
 from deepcite.text.fence import fence, printable
 
@@ -26,7 +26,7 @@ def write_notes(project: Project, memories: Mapping[str, Node]) -> None:
         # The path is made here and never read from the node: a cloned graph must not choose where we write.
         if not (is_own(node) and MEMORY_ID.fullmatch(memory_id) and memory.type in TYPES):
             continue
-        path = knowledge_dir(project) / note_path(memory.type, memory_id)
+        path = knowledge_path(project, note_path(memory.type, memory_id))
         before = read_text(path) if path.exists() else OWN_NOTES
         _, divider, below = before.partition(OWN_NOTES.rstrip())
         text = _front_matter(memory, node) + "\n\n".join(_body(memory)) + "\n" + divider + below

@@ -14,6 +14,7 @@ from deepcite.errors import DeepciteError
 from deepcite.files import read_bytes, write_bytes
 from deepcite.runs.clock import now
 from deepcite.runs.directory import Project
+from deepcite.runs.links import refuse_links
 
 Node = dict[str, Any]
 VERSION = "1.0.0"
@@ -29,12 +30,16 @@ class _MemoriesOnly(TypedDict, total=False):
     nodes: _Nodes
 
 
-def knowledge_dir(project: Project) -> Path:
-    return project.agent_dir / "knowledge"
+def knowledge_path(project: Project, name: str) -> Path:
+    """`.agent` itself may be a link. One below it came with the clone, and could lead to any file of the user's."""
+    inner = Path("knowledge", name)
+    steps = (project.agent_dir / step for step in (inner, *inner.parents[:-1]))
+    refuse_links(path for path in steps if path.is_symlink())
+    return project.agent_dir / inner
 
 
 def graph_path(project: Project) -> Path:
-    return knowledge_dir(project) / "graph.json"
+    return knowledge_path(project, "graph.json")
 
 
 class GraphFile:
