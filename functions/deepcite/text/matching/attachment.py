@@ -73,12 +73,18 @@ def _is_reversed(figure: Figure, giver: Stated, rival: Stated) -> bool:
 
 
 def _is_mixed_up(claim: Claim, figure: Figure, giver: Stated, rival: Stated) -> bool:
+    if figure.is_year or _words_before(claim.prose, figure) == _words_before(giver.sentence.excerpt.text, giver.figure):
+        return False  # the passage's own words need none of the slower comparisons
     return _has_its_label(claim, figure, giver, rival) or _is_exchanged(claim, figure, giver, rival)
+
+
+def _words_before(text: str, figure: Figure) -> str:
+    return text[max(0, figure.start - 40) : figure.start]
 
 
 def _has_its_label(claim: Claim, figure: Figure, giver: Stated, rival: Stated) -> bool:
     """The claim has "the budget was 310" for "it cost 310, against a budget of 280"."""
-    if giver.sentence is not rival.sentence or figure.is_year or _touch(giver, rival):
+    if giver.sentence is not rival.sentence or _touch(giver, rival):
         return False
     text = giver.sentence.excerpt.text
     label = _label(claim.prose, figure)
@@ -91,14 +97,14 @@ def _has_its_label(claim: Claim, figure: Figure, giver: Stated, rival: Stated) -
 
 
 def _label(text: str, figure: Figure) -> str:
-    match = _LABEL.search(text[max(0, figure.start - 40) : figure.start])
+    match = _LABEL.search(_words_before(text, figure))
     return "".join(content_words(match[1])) if match else ""
 
 
 def _is_exchanged(claim: Claim, figure: Figure, giver: Stated, rival: Stated) -> bool:
     """The claim has both figures, each among the words of the other."""
     partners = [each for each in claim.cited_figures if each is not figure and gives(rival.figure, each)]
-    if len(partners) != 1 or figure.is_year or _touch(giver, rival) or "respectively" in claim.prose:
+    if len(partners) != 1 or _touch(giver, rival) or "respectively" in claim.prose:
         return False
     digits = words_of(f"{figure.text} {partners[0].text}")
     one, other = (

@@ -1,13 +1,14 @@
 """The passage has the figure, but as another kind of measure: a total for a rate, a level for a change."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from deepcite.text.figures.model import Figure
 from deepcite.text.matching.claim import Claim
 from deepcite.text.matching.evidence import Evidence, Stated, words_of
 from deepcite.text.matching.model import Mismatch
 from deepcite.text.matching.vocabulary import echoed
-from deepcite.text.wordlists import sections, word_map
+from deepcite.text.wordlists import word_map, word_set
 from deepcite.text.words import stem, tokens
 
 CHECK = "figure-context"
@@ -43,10 +44,15 @@ def _lacks_period(period: str, stated: Stated) -> bool:
     return words_of(f"{excerpt.context} {excerpt.text}").isdisjoint(map(stem, words))
 
 
+@cache
+def _changes() -> frozenset[str]:
+    return frozenset(map(stem, word_set("polarity", "changes")))
+
+
 def _role(text: str, figure: Figure) -> str:
     """Whether the figure is what something moved "by" or "to"; nothing if no verb of change stands before it."""
     *_, verb, link = "", "", *tokens(text[max(0, figure.start - 40) : figure.start])
-    changes = {stem(word) for line in sections("polarity")["changes"] for word in line}
+    changes = _changes()
     if stem(link) in changes and text[: figure.start].rstrip().endswith(link) and "percent" in figure.dimensions:
         return "by"
     return link if link in ("by", "to") and stem(verb) in changes else ""
@@ -61,6 +67,8 @@ def _has_other_role(role: str, stated: Stated) -> bool:
 
 def _counts_another_thing(figure: Figure, stated: Stated, evidence: Evidence) -> bool:
     """The claim has "12 trams" for "12 stations", and the passage speaks of trams in another sentence."""
+    if figure.noun == stated.figure.noun:
+        return False
     ours, theirs = (words_of(each.noun.partition(" ")[0]) for each in (figure, stated.figure))
     plurals = all(each.is_bare and each.noun.partition(" ")[0].endswith("s") for each in (figure, stated.figure))
     if not (plurals and ours and theirs) or stated.figure.cell:
