@@ -47,6 +47,8 @@ def _claim_text(result: ClaimResult) -> str:
 
 def _passage_lines(result: PassageResult) -> Iterator[str]:
     yield f"{result.passage} {result.url} is {result.status}: {result.reason}"
+    if result.now:
+        yield from (f"- {result.was}", f"+ {result.now}")
     if result.old:
         yield f"old: {result.old}"
         yield f"new: {result.new or '(nothing like it)'}"

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from markdown_it import MarkdownIt
 
-from deepcite.graph.wording import is_figure, terms
+from deepcite.graph.wording import terms
 from deepcite.report.blocks import markdown_parser
 from deepcite.sources.passages import FULL, PAGE_MARKER, split_passages
 from deepcite.text.sentences import split_sentences
@@ -16,7 +16,7 @@ Terms = tuple[str, ...]
 EMPTY_CELL = "∅"
 # Notes are renumbered whenever one is added above.
 _NOTE_MARK = re.compile(r"\^?\[(?:\^\w{1,20}|(?:note )?[1-9]\d{0,2}(?:[,–-] ?\d{1,3})*)\]|(?<=[^\d\s][.,;])\^\d{1,3}")
-_BREAK = re.compile(r"[.!?](?=\s)|[。！？]")
+_BREAK = re.compile(r"[.!?](?=\s)|[。！？]|\n(?=[A-Z])")
 _SENTENCE_END = re.compile(r"[.!?。！？|]\W*$")
 
 
@@ -33,7 +33,7 @@ def _shown(markdown: str) -> str:
         for token in block.children or [block]:
             struck += token.nesting * (token.tag == "s")
             if not struck and token.type != "image":
-                pieces.append(" " if token.type.endswith("break") else token.content)
+                pieces.append("\n" if token.type.endswith("break") else token.content)
         pieces.append("\n")
     return _NOTE_MARK.sub(" ", "".join(pieces))
 
@@ -75,6 +75,10 @@ class Page:
                 self._terms.append(term)
             self._edges.add(len(self._terms))
 
+    @property
+    def sentences(self) -> list[str]:
+        return [text for text, _ in self._sentences]
+
     def says(self, sentence: str, passage: str) -> bool:
         """Whether a sentence of the old passage still stands, as a sentence and not inside a longer one."""
         wanted = terms_of(sentence)
@@ -94,7 +98,7 @@ class Page:
         return tuple(self._terms[max(start, 0) : start + length])
 
     def _replaced_in_place(self, wanted: Terms, passage: str) -> bool:
-        """Whether its old neighbours now have it with another figure, so that what was found is a copy elsewhere."""
+        """Whether its old neighbours now have it with one term changed, so that what was found is a copy elsewhere."""
         old = [found for sentence in split_sentences(passage) if (found := terms_of(sentence))]
         if wanted not in old:
             return False
@@ -102,7 +106,7 @@ class Page:
         starts = [start + len(before) for before in old[:place][-1:] for start in self._starts(before)]
         starts += [start - len(wanted) for after in old[place + 1 :][:1] for start in self._starts(after)]
         beside = [self._at(start, len(wanted)) for start in starts]
-        return wanted not in beside and any(new not in old and _one_figure_apart(wanted, new) for new in beside)
+        return wanted not in beside and any(new not in old and _one_term_apart(wanted, new) for new in beside)
 
     def nearest_sentence(self, sentence: str, passage: str) -> tuple[float, str]:
         """What most likely became of a sentence, and how like the old one it is."""
@@ -129,8 +133,5 @@ def _cut_ends(sentence: str, passage: str) -> tuple[bool, bool]:
     return passage.startswith(sentence) and not starts_properly, passage.endswith(sentence) and not ends_properly
 
 
-def _one_figure_apart(old: Terms, new: Terms) -> bool:
-    if len(old) != len(new):
-        return False
-    differing = [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]]
-    return len(differing) == 1 and all(map(is_figure, differing[0]))
+def _one_term_apart(old: Terms, new: Terms) -> bool:
+    return len(old) == len(new) and sum(one != other for one, other in zip(old, new, strict=True)) == 1

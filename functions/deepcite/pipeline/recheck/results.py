@@ -18,6 +18,8 @@ class PassageResult:
     reason: str | None = None
     old: str | None = None  # the cited passage, when it has changed
     new: str | None = None  # the nearest one in today's text
+    was: str | None = None  # the sentence in it that changed
+    now: str | None = None  # its new wording
 
 
 @dataclass(frozen=True)

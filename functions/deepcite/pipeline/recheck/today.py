@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import urlsplit
 
 from deepcite.errors import DeepciteError
 from deepcite.files import text_digest
 from deepcite.pipeline.recheck.page import Page
+from deepcite.pipeline.recheck.stand_ins import leads_to_front_page
+from deepcite.pipeline.recheck.tables import Row, rows_of
 from deepcite.runs.directory import Run
 from deepcite.sources.local import read_local
 from deepcite.sources.model import Source, Unreadable
@@ -32,6 +33,10 @@ class Today:
     @cached_property
     def page(self) -> Page:
         return Page(self.text)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(rows_of(self.text))
 
 
 def todays_texts(cited: Iterable[Cited]) -> Iterator[tuple[Run, Source, Today | Unreadable]]:
@@ -64,11 +69,13 @@ def _local(run: Run, source: Source) -> Today | Unreadable:
 
 
 def _address(run: Run, source: Source) -> str:
+    """The URL that was cited, wherever it leads today. A paper or a copy is read where it was read before."""
+    if source.final_url and (source.kind == "paper" or source.origin != "direct"):
+        return source.final_url
     # The ledger has a URL without its secrets; the machine that made the run still knows it whole.
     with suppress(DeepciteError):
-        if source.origin == "direct" and (whole := private_urls(run).get(source.url)):
-            return whole
-    return source.final_url or source.url
+        return private_urls(run).get(source.url, source.url)
+    return source.url
 
 
 def _fetched(url: str, source: Source, page: Retrieved) -> Today:
@@ -80,7 +87,6 @@ def _doubt(url: str, source: Source, page: Retrieved) -> str | None:
         return "the run used a saved copy, and the site serves other text"
     if source.abstract_only or page.abstract_only:
         return "only the paper's abstract could be had, then or now"
-    asked, reached = (urlsplit(address).path.rstrip("/") for address in (url, page.final_url))
-    if asked != reached and asked.startswith(f"{reached}/"):
+    if leads_to_front_page(url, source.final_url or url, page.final_url):
         return "the page is gone: its address now leads to a front page"
     return None
