@@ -35,6 +35,7 @@ def test_a_report_that_matches(project, sites):
     assert texts(page, ".cite") == ["2.1", "a.1", "b.1"]
     assert page.article.find("a", string="the auditor")["href"] == urls[2]
     assert verdicts_of(page, page.select_one(".cite")) == ["Matched by code", "Not reviewed"]
+    assert "undated" in texts(page, ".facts")[0]
     assert texts(page, ".items dd") == ["Riders 2 a", "Risks b"]
 
 

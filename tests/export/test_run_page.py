@@ -4,6 +4,7 @@ from textwrap import wrap
 
 import pytest
 
+from deepcite.export.passage import mark_passage
 from deepcite.export.wording import phrases
 from deepcite.runs.seals import write_seal
 from support.documents import pdf, pdf_text
@@ -195,3 +196,9 @@ def test_hostile_text_stays_text(project, sites):
 
 def test_quoted_words_are_marked_as_strongly_as_figures(harbour):
     assert "counting passengers again after normal fares return" in texts(tree(exported(harbour.through(6))), "mark b")
+
+
+def test_the_link_leads_first_to_the_sentence_with_the_figure():
+    claim = "The operator ran trams at peak hours, and fares cover 38% of running costs"
+    text = "The operator ran trams at peak hours. Fares cover 38% of running costs."
+    assert mark_passage(text, {"c1": claim}).sentences["c1"][0] == "Fares cover 38% of running costs."

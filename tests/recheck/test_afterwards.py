@@ -34,6 +34,18 @@ def test_the_page_names_the_changed_claims_until_they_hold_again(outdated, sites
     assert not tree(exported(outdated)).select(".banner, .changed")
 
 
+def test_a_claim_that_is_repeated_is_named_once(harbour, sites):
+    harbour.draft = harbour.draft.replace(
+        "## Key", "The Harbour line carried 4.2 million riders in 2025 [001:1].\n\n## Key"
+    )
+    harbour.through(6)
+    edit_page(sites, "riders", "4.2", "3.9")
+    harbour.call("recheck")
+    page = tree(exported(harbour))
+    assert (len(page.select(".banner.changed a")), len(page.select(".cite.changed"))) == (2, 4)
+    assert len(texts(uses_of(page, page.select_one(".cite"))[0], "p")) == 1
+
+
 @pytest.mark.parametrize("damage", ["{", '{"schema": 1, "claims": [3]}'])
 def test_a_damaged_result_does_not_stop_the_page(outdated, damage):
     outdated.write("recheck.json", damage)

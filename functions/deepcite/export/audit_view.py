@@ -97,12 +97,19 @@ def _sources(
             title=source.title or source.url or source.label,
             url=source.url,
             text_url="" if source.unreachable else source.url,
-            facts=(wording.say("published", date=source.published),) if source.published else (),
+            facts=tuple(_date(source, wording)),
             cautions=tuple(_cautions(source, wording)),
         )
     known = {source.label for source in audit.sources}
     for key in dict.fromkeys(key for claim in claims for key in claim.sources if key not in known):
         yield PageSource(key, NO_SOURCE, wording.say("no_reference"))
+
+
+def _date(source: AuditSource, wording: Wording) -> Iterator[str]:
+    if source.published:
+        yield wording.say("published", date=source.published)
+    elif not source.unreachable:
+        yield Labels(wording.language).say("undated")
 
 
 def _cautions(source: AuditSource, wording: Wording) -> Iterator[str]:

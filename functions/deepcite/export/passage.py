@@ -44,8 +44,14 @@ def mark_passage(markdown: str, claims: Mapping[str, str]) -> MarkedPassage:
         id: [*_shared_figures(claim, text, sentences[id]), *_quoted(claim, text, sentences[id])]
         for id, claim in claims.items()
     }
-    words = {id: [text[start:end].replace("`", "") for start, end in spans] for id, spans in sentences.items()}
+    words = {id: _leading_first(text, spans, figures[id]) for id, spans in sentences.items()}
     return MarkedPassage(Markup().join(_html(parts, sentences, figures)), words)
+
+
+def _leading_first(text: str, sentences: list[tuple[int, int]], strong: list[tuple[int, int]]) -> list[str]:
+    """A browser scrolls to a link's first sentence, so that should be one with the claim's figure or quotation."""
+    ordered = sorted(sentences, key=lambda span: not any(span[0] <= start < span[1] for start, _ in strong))
+    return [text[start:end].replace("`", "") for start, end in ordered]
 
 
 def _shared_figures(claim: str, text: str, sentences: list[tuple[int, int]]) -> list[tuple[int, int]]:

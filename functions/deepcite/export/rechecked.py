@@ -33,5 +33,5 @@ def last_recheck(run: Run) -> LastRecheck:
             for found in claim["evidence"]
             if found["status"] == "changed"
         )
-        return LastRecheck(str(stored["checked"])[:10], tuple(changes))
+        return LastRecheck(str(stored["checked"])[:10], tuple(dict.fromkeys(changes)))
     return LastRecheck()
