@@ -14,7 +14,7 @@ MAX_CONCEPTS, MAX_SUBJECTS = 6, 2
 MAX_WORDS, MAX_CHARACTERS = 3, 8
 _WORD_OR_BREAK = re.compile(r"[^\W_]+|[^\w\s-]")
 _UNIT = re.compile(r"(?<=\d) [kKMGTP]?[A-Z][a-z]?\b")
-_HIRAGANA = re.compile("[\u3041-\u309f]+")
+_PARTICLES = re.compile("[\u3041-\u309f]+|多少|多久|为什么|什么|哪些|如何|怎样|是否")  # and question words
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _word_phrases(run: list[tuple[str, bool]]) -> Iterator[Phrase]:
 
 def _stretches(token: str) -> Iterator[Phrase]:
     """With no spaces to go by, any stretch between particles may be a word; being used elsewhere makes it one."""
-    for piece in _HIRAGANA.split(token):
+    for piece in _PARTICLES.split(token):
         for start in range(len(piece) - 1):
             for end in range(start + 2, min(start + MAX_CHARACTERS, len(piece)) + 1):
                 pairs = token_words(piece[start:end])
