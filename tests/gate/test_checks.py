@@ -161,3 +161,13 @@ def test_sections_that_only_say_test_answer_nothing(swept):
 )
 def test_a_writers_own_turn_of_phrase_raises_no_doubt(swept, new):
     assert gated(swept, "Fares cover 38%", new).checks("warn") == {}
+
+
+def test_a_what_if_passes_and_is_disclosed_and_its_arithmetic_is_checked(project, sites):
+    uncritical = Harbour(project, sites, critic_enabled=False)
+    what_if = "At 300 riders an hour (assumed), a stop sees 7,200 a day [= 300 * 24]."
+    uncritical.draft = uncritical.draft.replace("weak point.", f"weak point. {what_if}")
+    assert uncritical.through(3).checks() == {} and list(uncritical.checks("warn")) == ["own-figures"]
+    assert "Figures marked (assumed) or (suggested) are the writer's own" in uncritical.read("report.md")
+    uncritical.patch("7,200", "9,200")
+    assert list(uncritical.checks()) == ["derived-figures"]

@@ -146,3 +146,20 @@ def test_two_figures_that_changed_places_warn():
     )
     assert findings(claim.format("2.50", "45"), passage) == []
     assert set(findings(claim.format("45", "2.50"), passage)) == {CONTEXT}
+
+
+def test_an_unknown_unit_may_stand_apart_from_its_figure():
+    passage = "A 7200RPM disk commits 60 transactions a second."
+    assert findings(passage.replace("7200RPM", "7200 RPM"), passage) == []
+    assert FAILS in findings(passage.replace("7200RPM", "5400 RPM"), passage)
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage"),
+    [
+        ("The limit is never less than 105% of the age.", "The limit is no less than 105% of the age."),
+        ("and not configuration files", "It will not restore any later changes made to configuration files."),
+    ],
+)
+def test_the_same_denial_in_other_words_draws_no_warning(claim, passage):
+    assert findings(claim, passage) == []

@@ -10,7 +10,7 @@ from deepcite.report.compile import Compiled
 from deepcite.report.draft import Draft
 from deepcite.report.inputs import Inputs
 from deepcite.sources.model import Source
-from deepcite.text.matching import Mismatch, match_claim
+from deepcite.text.matching import Mismatch, match_claim, match_what_if
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Subject:
     @cached_property
     def mismatches(self) -> list[tuple[Claim, Mismatch]]:
         """Every claim against its passages, matched once for all the checks that report on it."""
-        return [
+        matched = [
             (claim, mismatch)
             for claim, cited in self.compiled.pairs()
             if cited.passages and not self.is_waived(claim)
@@ -59,6 +59,8 @@ class Subject:
                 labels=claim.labels or claim.lead,
             )
         ]
+        uncited = (claim for claim in self.compiled.uncited if not self.is_waived(claim))
+        return matched + [(claim, mismatch) for claim in uncited for mismatch in match_what_if(claim.text)]
 
 
 def at_claim(claim: Claim, message: str, fix: str) -> Problem:

@@ -12,6 +12,7 @@ from deepcite.report.patch_log import PERSONS_EDIT, all_hunks, all_rejections
 from deepcite.runs.journal import OVERRIDES
 from deepcite.runs.seals import STEP_NAMES
 from deepcite.sources.model import Source
+from deepcite.text.matching import has_own_figures
 from deepcite.text.urls import host_of
 from deepcite.text.words import detect_language
 
@@ -26,6 +27,7 @@ def limits(inputs: Inputs, draft: Draft, evidence: Evidence) -> list[str]:
     return [
         inputs.labels.say("meaning"),
         *_process(inputs),
+        *[inputs.labels.say("own_figures")] * any(has_own_figures(unit.text) for unit in draft.units),
         *_reviews(inputs, evidence.claims),
         *_rejections(inputs),
         *_unanswered(inputs, draft),

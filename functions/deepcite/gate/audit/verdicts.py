@@ -8,7 +8,15 @@ from deepcite.gate.audit.model import DANGLING, AuditClaim, Mark, Verdict
 from deepcite.gate.audit.pages import Page
 from deepcite.gate.audit.reading.report import Report
 from deepcite.gate.audit.reading.statements import Sentence, Statement
-from deepcite.text.matching import Excerpt, Mismatch, figures_absent, figures_needing_citation, match_claim, quotations
+from deepcite.text.matching import (
+    Excerpt,
+    Mismatch,
+    figures_absent,
+    figures_needing_citation,
+    match_claim,
+    match_what_if,
+    quotations,
+)
 
 _VERDICT_OF: dict[str, Verdict] = {"fail": "mismatch", "warn": "doubtful", "unchecked": "unchecked"}
 _MATCHED: Verdict = "matched"
@@ -131,6 +139,9 @@ class Judge:
             absent = {figure.text for figure in figures_absent(text, self._cited_texts)}
             figures = [figure for figure in figures if figure in absent]
             quoted = [each for each in quoted if not any(each in cited for cited in self._cited_texts)]
+        yield from (
+            replace(each, severity="unchecked") if each.severity == "warn" else each for each in match_what_if(text)
+        )
         for figure in figures:
             yield Mismatch("figures-cited", "unchecked", f'"{figure}" has no citation', fix)
         for quotation in quoted:

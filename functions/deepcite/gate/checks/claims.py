@@ -17,6 +17,8 @@ from deepcite.text.matching import (
     quotations_needing_citation,
 )
 
+_MAX_NAMED = 10
+_UNCITED_FIX = "cite the passage that gives it, or remove it; a figure that you chose takes (assumed) or (suggested)"
 _HEADING_NUMBER = re.compile(r"^(?:\w+ )?\d{1,2}(?:(?:\.\d{1,2})*[.):、]\s|、)")
 
 
@@ -36,7 +38,8 @@ def unchecked_wording(subject: Subject) -> Iterator[Problem]:
     """One warning for them all: in a report on sources in another language, this is every claim."""
     claims = [claim for claim, mismatch in subject.mismatches if mismatch.check == "wording-unchecked"]
     if claims:
-        listed = ", ".join(claim.id for claim in claims)
+        more = f" and {len(claims) - _MAX_NAMED} more" * (len(claims) > _MAX_NAMED)
+        listed = ", ".join(claim.id for claim in claims[:_MAX_NAMED]) + more
         message = f"in another language than their passages, so only their figures were checked: {listed}"
         yield at_claim(claims[0], message, "nothing to change; the critic compares the wording")
 
@@ -80,9 +83,7 @@ def uncited_figures(subject: Subject) -> Iterator[Problem]:
                 )
         else:
             for figure in figures:
-                yield at_claim(
-                    claim, f'"{figure.text}" has no citation', "cite the passage that gives it, or remove it"
-                )
+                yield at_claim(claim, f'"{figure.text}" has no citation', _UNCITED_FIX)
 
 
 def uncited_quotations(subject: Subject) -> Iterator[Problem]:

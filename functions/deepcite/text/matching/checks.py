@@ -8,6 +8,7 @@ from deepcite.text.matching.evidence import Evidence
 from deepcite.text.matching.figure_check import check_figures, check_label_years
 from deepcite.text.matching.model import Excerpt, Mismatch
 from deepcite.text.matching.names import check_names
+from deepcite.text.matching.own_figures import check_own
 from deepcite.text.matching.polarity import check_polarity
 from deepcite.text.matching.quotation_check import check_quotations
 from deepcite.text.matching.relatedness import check_relatedness, other_language, unchecked_wording
@@ -27,6 +28,7 @@ def match_claim(
         *check_figures(parsed, evidence, wording=wording),
         *check_label_years(parsed, evidence),
         *check_derived(parsed, evidence),
+        *check_own(parsed, evidence),
     ]
     if is_translated:
         found.append(unchecked_wording(parsed, evidence))

@@ -1,5 +1,6 @@
 """A claim, taken apart for the checks."""
 
+import re
 from functools import cached_property
 
 from deepcite.text.figures.borrowed import with_measure
@@ -9,10 +10,13 @@ from deepcite.text.figures.units import scale_named, units_named
 from deepcite.text.formulas import FORMULA
 from deepcite.text.marks import CODE, blank, visible, without_code
 from deepcite.text.matching.quotes import Quotation, find_quotations, is_quoted_from
+from deepcite.text.wordlists import word_set
 from deepcite.text.words import content_words
 
 # A formula works out the nearest figure before it, if that ends within this many characters.
 FORMULA_REACH = 60
+OWN_MARK_REACH = 40
+_RANGE_JOINT = re.compile(r" ?(?:[-–~至到]|to|or) ?")
 
 
 class Claim:
@@ -64,7 +68,23 @@ class Claim:
         return found
 
     @cached_property
+    def own_figures(self) -> list[Figure]:
+        """The amounts that the writer marks as a choice, as in "8 cores (assumed)" or "2 to 4 (suggested)"."""
+        found: list[Figure] = []
+        for mark in own_marks(self.prose):
+            before = [f for f in self.figures if f.end <= mark.start() and f.kind == "amount" and not f.is_year]
+            if before and before[-1].end >= mark.start() - OWN_MARK_REACH:
+                is_range = len(before) > 1 and _RANGE_JOINT.fullmatch(self.prose, before[-2].end, before[-1].start)
+                found += before[-2:] if is_range else before[-1:]
+        return found
+
+    @cached_property
     def cited_figures(self) -> list[Figure]:
         """The figures that must come from a passage."""
         worked_out = {figure.start for _, figure in self.derived if figure}
-        return [figure for figure in self.figures if figure.start not in worked_out]
+        return [figure for figure in self.figures if figure.start not in worked_out and figure not in self.own_figures]
+
+
+def own_marks(text: str) -> list[re.Match[str]]:
+    words = word_set("numbers", "own-figures")
+    return [mark for mark in re.finditer(r"[(（](\w+)[)）]", text) if mark[1] in words]

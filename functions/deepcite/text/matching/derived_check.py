@@ -14,12 +14,12 @@ CHECK = "derived-figures"
 # These may also be added or subtracted, as in "a / b - 1" and "100 - 37".
 WHOLES = frozenset({1, 100})
 SCALE_FACTORS = frozenset({1000, 1024, 10**4, 10**6, 10**8, 10**9})
-FACTORS = WHOLES | SCALE_FACTORS | {2, 7, 8, 12, 24, 52, 60, 365, 3600}
+FACTORS = WHOLES | SCALE_FACTORS | {2, 7, 8, 12, 24, 52, 60, 365, 1440, 3600, 86400}
 
 
 def check_derived(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
     for expression, figure in claim.derived:
-        if problem := _problem(expression, figure, evidence):
+        if problem := _problem(expression, figure, evidence, claim.own_figures):
             yield evidence.nearest(claim.all_words).mismatch(CHECK, "fail", *problem)
 
 
@@ -42,7 +42,7 @@ def _values(figures: list[Figure]) -> dict[Decimal, Decimal]:
     return values
 
 
-def _problem(expression: str, figure: Figure | None, evidence: Evidence) -> tuple[str, str] | None:
+def _problem(expression: str, figure: Figure | None, evidence: Evidence, own: list[Figure]) -> tuple[str, str] | None:
     formula = f"[= {shorten(expression)}]"
     if figure is None:
         return f"no figure stands before the formula {formula}", "put the formula right after the figure that it gives"
@@ -50,11 +50,11 @@ def _problem(expression: str, figure: Figure | None, evidence: Evidence) -> tupl
         result = evaluate(expression)
     except FormulaError as error:
         return f"the formula {formula} can't be computed: {error}", "use only numbers, + - * / ^ and brackets"
-    values, used = _values(evidence.figures), operands(expression)
+    values, used = _values([*evidence.figures, *own]), operands(expression)
     cited = [operand for operand in used if operand.value in values]
     if unknown := [operand for operand in used if operand not in cited and not _is_constant(operand, cited)]:
         message = f'"{unknown[0].text}" in the formula {formula} is not in {evidence.name}'
-        return message, "use the figures as the passages give them, and cite each passage that gives one"
+        return message, "use figures as the cited passages give them, or state your own with (assumed) after it"
     if not cited:
         return f"the formula {formula} uses no figure of {evidence.name}", "compute it from cited figures, or remove it"
     if not any(_agrees(figure, reading, result, expression, values) for reading in figure.readings):
@@ -71,7 +71,9 @@ def _in_another_unit(figure: Figure, used: list[Operand], evidence: Evidence) ->
     terms = [each for each in evidence.figures for operand in used if operand.value in _values([each])]
     units = {reading.unit for term in terms for reading in term.readings}
     is_measured = all(unit.dimension not in ("", "percent") for unit in wanted | units)
-    return terms[0] if is_measured and wanted.isdisjoint(units) and all(each.is_added for each in used) else None
+    return (
+        terms[0] if terms and is_measured and wanted.isdisjoint(units) and all(each.is_added for each in used) else None
+    )
 
 
 def _is_constant(operand: Operand, cited: list[Operand]) -> bool:

@@ -15,7 +15,7 @@ from deepcite.text.matching.negations import negations_in
 from deepcite.text.matching.quotation_check import is_demanded, is_held
 from deepcite.text.matching.rivals import displaced_by, is_cross_reference, takes_its_place
 from deepcite.text.matching.surroundings import affinity, around_claimed, around_stated
-from deepcite.text.matching.uncited import is_the_askers
+from deepcite.text.matching.uncited import is_in_the_subjects_name, is_the_askers
 
 CHECK = "figures-in-evidence"
 FIX = "correct the figure, or cite the passage that gives it"
@@ -89,9 +89,11 @@ def _bound_turned(figure: Figure, found: list[Stated]) -> Mismatch | None:
 
 
 def _absent(claim: Claim, figure: Figure, spare: list[Stated], evidence: Evidence) -> Iterator[Mismatch]:
-    if is_the_askers(claim, figure):
+    if any(_is_joined_to_its_unit(figure, stated.figure) for stated in spare):
         return
     in_context = find_figures(evidence.context)
+    if is_the_askers(claim, figure) or is_in_the_subjects_name(claim, figure, [*evidence.figures, *in_context]):
+        return
     if found := givers(figure, [*evidence.figures, *in_context]):
         yield from _only_in_context(claim, figure, found, spare, evidence)
         return
@@ -109,6 +111,12 @@ def _absent(claim: Claim, figure: Figure, spare: list[Stated], evidence: Evidenc
             yield from _uncounted(claim, figure, evidence)
             return
     yield _failure(claim, figure, spare, evidence)
+
+
+def _is_joined_to_its_unit(figure: Figure, other: Figure) -> bool:
+    """With a unit that is not in the lists, "7200RPM" reads as a name."""
+    unit = figure.noun.partition(" ")[0]
+    return other.kind == "name" and bool(unit) and other.text.lower() == figure.text.lower() + unit
 
 
 def _differs_in_base(figure: Figure, other: Figure) -> bool:

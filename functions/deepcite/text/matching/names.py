@@ -46,6 +46,8 @@ class _Known:
             return True
         if self._words.issuperset(words) and (words or len(name) < 4 or wording(name) in self._folded):
             return True
+        if name.isupper() and re.search(rf"\d{name}\b", self._text, re.IGNORECASE):
+            return True  # a unit, as in "7200RPM"
         if name.removesuffix("s").isupper() and name.removesuffix("s") in self._initials:
             return True
         # "Italy" for "Italian", and "Postgres" for "PostgreSQL".

@@ -70,6 +70,8 @@ def _is_denied_too(negation: Negation, claim: Claim, evidence: Evidence) -> bool
     near = evidence.near(claim.all_words, 0.7)
     if not negation.after and any(not other.after for sentence in near for other in negations_in(sentence.text)):
         return True  # both leave out what they deny: "and not others", "where others might not"
+    if not negation.before and any(_denies_in_a_clause(negation, sentence) for sentence in near):
+        return True
     is_affirmed = any(_says_plainly(negation, sentence) for sentence in near)
     for sentence in near if is_affirmed else evidence.sentences:
         for other in negations_in(sentence.text):
@@ -85,6 +87,13 @@ def _is_denied_too(negation: Negation, claim: Claim, evidence: Evidence) -> bool
         return not is_affirmed
     clauses = [clause for sentence in near for clause in CLAUSE_END.split(sentence.text)]
     return not is_affirmed and any(_denies_otherwise(clause, negation, claim) for clause in clauses)
+
+
+def _denies_in_a_clause(negation: Negation, sentence: Sentence) -> bool:
+    """The fragment "and not its settings" has no verb; the passage's own may stand far from what it denies."""
+    clauses = (clause.lower() for clause in CLAUSE_END.split(sentence.text))
+    denied = (clause.partition(other.word)[2] for clause in clauses for other in negations_in(clause))
+    return bool(negation.after) and any(set(negation.after) <= set(content_words(words)) for words in denied)
 
 
 def _denies_otherwise(clause: str, negation: Negation, claim: Claim) -> bool:

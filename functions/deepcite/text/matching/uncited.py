@@ -21,7 +21,8 @@ _NAME_START = re.compile(r"(?:[A-Za-z]\d*-|&[A-Z] )$")  # omega-3, x86-64, S&P 5
 def figures_needing_citation(text: str, question: str = "") -> list[Figure]:
     """The figures that assert something: not those in code, labels or names, small counts in words, or the asker's."""
     claim, asked = Claim(text, question), find_figures(question)
-    stated = [figure for figure in claim.figures if _asserts(figure, claim.prose)]
+    figures = claim.cited_figures if claim.own_figures else claim.figures  # `match_what_if` checks the others
+    stated = [figure for figure in figures if _asserts(figure, claim.prose)]
     return [figure for figure in stated if not givers(figure, asked) or _is_given_as_fact(claim, figure)]
 
 
@@ -29,6 +30,15 @@ def is_the_askers(claim: Claim, figure: Figure) -> bool:
     """As in "your budget of $75 million", if the question has that figure."""
     lead = claim.prose[max(0, figure.start - OWNER_REACH) : figure.start]
     return _names_the_asker(CLAUSE_END.split(lead)[-1]) and bool(givers(figure, find_figures(claim.question)))
+
+
+def is_in_the_subjects_name(claim: Claim, figure: Figure, stated: Sequence[Figure]) -> bool:
+    """A page of a manual doesn't repeat the "PostgreSQL 15" of the question. One that names another version counts."""
+    name = f"{figure.before} {figure.text}"
+    if not figure.is_bare or figure.is_year or name not in claim.prose or not _ends_a_name(figure, claim.prose):
+        return False
+    is_asked = any(each.before == figure.before and each.text == figure.text for each in find_figures(claim.question))
+    return is_asked and all(other.before != figure.before for other in stated)
 
 
 def _is_given_as_fact(claim: Claim, figure: Figure) -> bool:
