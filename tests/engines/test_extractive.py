@@ -105,9 +105,8 @@ def test_three_sentences_ship_in_every_mode(ask, options):
 
 
 def test_a_word_of_the_question_that_no_source_has_is_pointed_out(project, notes):
-    assert (
-        "of the question: architect." in project.must("ask", "Who is the Harbour line's architect?", *notes)["summary"]
-    )
+    data = project.must("ask", "How many commuters does the Harbour line have?", *notes)
+    assert "of the question: commuters." in data["summary"]
 
 
 def test_asked_only_what_the_sources_say_it_gives_their_openings(project, notes):
@@ -126,6 +125,7 @@ def test_a_comparison_declares_open_the_target_that_no_source_names(project, not
         "What is the cost of a ticket to the moon?",
         "How do production line robots affect the cost of batteries?",
         "How many riders did the Valley line carry in 2025?",
+        "Who is the Harbour line's architect?",
         "量子计算机如何纠错？",
     ],
 )

@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import cache, cached_property, lru_cache
+from itertools import islice, pairwise
 
 from deepcite.engines.wording import cue, table
 from deepcite.text.words import content_words, fold, is_unspaced, stem, token_words, tokens
@@ -13,7 +13,11 @@ from deepcite.text.words import content_words, fold, is_unspaced, stem, token_wo
 FRAMING_WEIGHT = 0.25
 RELATED_CREDIT = 0.75  # for "rider" where the question has "ride"
 ALIKE_CREDIT = 0.7
+ALIAS_CREDIT = 0.9
+BULK_CHARS = 200_000
 _CHARS_PER_PASSAGE = 500
+_MAX_USES = 50
+_ACRONYM = re.compile(r"\b[A-Z]{2,5}\b", re.ASCII)
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]+[a-z][A-Za-z]+")
 
 
@@ -24,6 +28,7 @@ class Corpus:
         self._text = "\n".join(text.lower() for text in texts)
         if not self._text.isascii():
             self._text = "\n".join(map(fold, self._text.split("\n")))
+        self.is_bulky = len(self._text) > BULK_CHARS
         self._counts: dict[str, int] = {}
 
     def count(self, word: str) -> int:
@@ -36,6 +41,17 @@ class Corpus:
         # With the boundary after the letters, the search can skip ahead to them.
         found = re.findall(rf"{start}(?<![a-z0-9]{start})[a-z0-9]*", self._text)
         return sum(stem(form) == word or _related(word, stem(form)) for form in found)
+
+    def repeats(self, phrase: str) -> bool:
+        return self._text.count(fold(phrase)) > 1
+
+    def expansion(self, acronym: str) -> str:
+        """The words that some source gives it, as in "global interpreter lock (GIL)"."""
+        spelled_out = re.compile("[ -]".join(rf"{letter}\w+" for letter in acronym) + r"\W{0,3}$")
+        for use in islice(re.finditer(rf"\({acronym}\)", self._text), _MAX_USES):
+            if found := spelled_out.search(self._text, max(use.start() - 20 * len(acronym), 0), use.start()):
+                return " ".join(tokens(found[0]))
+        return ""
 
     def weight(self, word: str) -> float:
         """In a small corpus counts say little, so the weights stay close together."""
@@ -50,7 +66,26 @@ class Asked:
     pairs: frozenset[tuple[str, str]]
     wants: tuple[str, ...]  # kinds of answer
     unknown: tuple[str, ...]  # names that no source has
+    aliases: Mapping[str, str]  # how the sources also write a word: "rollback" for "roll" in "roll back"
+    named: frozenset[str]  # the words of its names, as "Harbour line"
+    in_bulk: bool  # the sources are a library, not a few notes
     own: frozenset[str] = frozenset()  # if the subject is borrowed, the words that are not
+
+    def credit(self, word: str, text: str) -> float:
+        has_alias = word in self.aliases and words_of(self.aliases[word]) <= words_of(text)
+        return max(credit(word, text), ALIAS_CREDIT * has_alias)
+
+    def share(self, text: str) -> float:
+        return sum(weight * self.credit(word, text) for word, weight in self.weights.items())
+
+    @cached_property
+    def phrases(self) -> frozenset[tuple[str, str]]:
+        return frozenset(pair for pair in pairwise(tokens(self.text)) if any(map(token_words, pair)))
+
+    @cached_property
+    def spelled(self) -> str:
+        """The item in all its wordings."""
+        return " ".join([self.text, reworded(self.text), *self.aliases.values()]).lower()
 
     @property
     def all_words(self) -> list[str]:
@@ -58,17 +93,20 @@ class Asked:
 
 
 def read_asked(text: str, question: str, corpus: Corpus) -> Asked:
-    words = question_words(text)
+    words = _known_words(text, corpus)
     weights = {word: _weight(word, corpus) for word in words}
-    subject = {word: _weight(word, corpus) for word in question_words(question) if word not in weights}
+    subject = {word: _weight(word, corpus) for word in _known_words(question, corpus) if word not in weights}
     total = sum(weights.values()) or 1
     return Asked(
         text,
         {word: weight / total for word, weight in weights.items()},
         {word: weight / max(total, sum(subject.values())) for word, weight in subject.items()},
-        word_pairs(text),
+        frozenset(pair for pair in word_pairs(text) | word_pairs(reworded(text)) if not is_framing(pair[0])),
         tuple(kind for kind in table("cues")["wants"] if cue("wants", kind).search(text)),
         tuple(name for name in _names(text) if not any(map(corpus.count, content_words(name)))),
+        dict(_aliases(text, corpus)),
+        frozenset(_named_words(text, corpus)),
+        corpus.is_bulky,
     )
 
 
@@ -77,11 +115,43 @@ def with_subject(asked: Asked, earlier: Asked, own_share: float) -> Asked:
     weights = {word: (1 - own_share) * weight for word, weight in earlier.weights.items()}
     weights |= {word: own_share * weight + weights.get(word, 0) for word, weight in asked.weights.items()}
     text, unknown = f"{asked.text} {earlier.text}", asked.unknown + earlier.unknown
-    return replace(asked, text=text, weights=weights, subject={}, unknown=unknown, own=frozenset(asked.weights))
+    aliases, own = {**earlier.aliases, **asked.aliases}, frozenset(asked.weights)
+    return replace(asked, text=text, weights=weights, subject={}, unknown=unknown, aliases=aliases, own=own)
+
+
+def reworded(text: str) -> str:
+    """With everyday phrases put as a text would put them: "turn on" is "enable"."""
+    for wording in table("cues")["reworded"]:
+        text = cue("reworded", wording).sub(f" {wording} ", text)
+    return text
 
 
 def question_words(text: str) -> list[str]:
-    return content_words(cue("question", "particles").sub(" ", text))
+    return content_words(cue("question", "particles").sub(" ", reworded(text)))
+
+
+def _known_words(text: str, corpus: Corpus) -> list[str]:
+    """Without the character pairs that merely straddle two words, which are seldom found anywhere."""
+    words, folded = question_words(text), fold(text)
+    known = [word for word in words if not is_unspaced(word[0]) or corpus.count(word) or alike(word)]
+    for word in words:
+        if word not in known and not any(_overlap(word, other, folded) for other in known):
+            known.append(word)
+    return [word for word in words if word in known]
+
+
+def _overlap(one: str, other: str, text: str) -> bool:
+    return any(left[-1] == right[0] and left + right[1:] in text for left, right in ((one, other), (other, one)))
+
+
+def _aliases(text: str, corpus: Corpus) -> Iterator[tuple[str, str]]:
+    spelled = [token for token in tokens(text) if token.isascii()]
+    for one, other in pairwise(spelled):
+        if len(one) > 2 and len(other) > 1 and token_words(one) and corpus.count(stem(one + other)):
+            yield from ((word, one + other) for word in content_words(f"{one} {other}"))
+    for acronym in _ACRONYM.findall(text):
+        if expansion := corpus.expansion(acronym.lower()):
+            yield stem(acronym.lower()), expansion
 
 
 def word_pairs(text: str) -> frozenset[tuple[str, str]]:
@@ -94,14 +164,20 @@ def _weight(word: str, corpus: Corpus) -> float:
     weight = corpus.weight(word)
     if word in _framing():
         return FRAMING_WEIGHT * min(weight, corpus.weight("the") + 2)
-    # Half of the character pairs of a question straddle two words, and those are seldom found anywhere.
-    return weight * (0.5 if is_unspaced(word[0]) and not corpus.count(word) else 1)
+    return weight
 
 
 def _names(text: str) -> list[str]:
     names = [name for name in _NAME.findall(text) if content_words(name)]
     is_title_case = not any(word.islower() and content_words(word) for word in text.split())
     return [] if is_title_case else names
+
+
+def _named_words(text: str, corpus: Corpus) -> Iterator[str]:
+    """A name takes in the next word, if the sources keep the two together."""
+    for name in _names(text):
+        longer = re.search(rf"{name} \w+", text)
+        yield from content_words(longer[0] if longer and corpus.repeats(longer[0]) else name)
 
 
 @cache
@@ -139,7 +215,7 @@ def credit(word: str, text: str) -> float:
     if word in found:
         return 1
     if is_unspaced(word[0]):
-        return float(word in text)
+        return max(word in text, ALIKE_CREDIT * any(other in text for other in alike(word)))
     if any(_related(word, other) for other in found if other[:3] == word[:3]):
         return RELATED_CREDIT
     return ALIKE_CREDIT * any(stem(other) in found for other in alike(word))

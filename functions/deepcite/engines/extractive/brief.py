@@ -1,7 +1,7 @@
 """Laying extracts out as a draft, in the report's language and mode."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from deepcite.engines.extractive.extracts import Extract, width
@@ -50,6 +50,18 @@ def _cited(extract: Extract) -> str:
 
 def _bullet(extract: Extract, lead: str = "") -> Line:
     return Line(f"- {lead}{_cited(extract)}", [extract])
+
+
+def _shown(lead: str, extracts: Sequence[Extract], indent: str = "") -> list[Line]:
+    """A paragraph of extracts. The last one's code keeps its lines, in a block of its own."""
+    *others, last = extracts
+    said = " ".join([*map(_cited, others), f"{inert(last.prose)} [{last.passage.id}]"])
+    code = ["```", *printable(last.example).splitlines(), "```"] if last.example else []
+    return [Line(f"{lead} {said}", extracts), *(Line(f"{indent}{line}".rstrip(), [last]) for line in code)]
+
+
+def _bullets(extracts: Iterable[Extract]) -> list[Line]:
+    return [line for extract in extracts for line in _shown("-", [extract], "  ")]
 
 
 @dataclass(frozen=True)
@@ -102,13 +114,13 @@ class Brief:
 
     def _summary(self) -> list[Line]:
         say, answer = self.wording.say, self._answer()
-        bullets = [_bullet(extract) for extract in (*self._bests()[len(answer) :], *self._runners_up())]
+        bullets = _bullets((*self._bests()[len(answer) :], *self._runners_up()))
         if unanswered := [self._name(item).rstrip(".?。？") for item, found in self.selection.items if not found]:
             bullets.append(Line(f"- {say('partly_open', items=shorten('; '.join(unanswered), 250))}"))
         elif unknown := [word for word in self.selection.unknown_words if word.isalpha()][:MAX_UNKNOWN_WORDS]:
             bullets.append(Line(f"- {say('unknown_words', words=shorten(', '.join(unknown), 150))}"))
         return [
-            Line(f"**{self.wording.labels.lead('answer')}:** {' '.join(map(_cited, answer))}", answer),
+            *_shown(f"**{self.wording.labels.lead('answer')}:**", answer),
             Line(""),
             *(bullets or [Line(f"- {say('nothing_more')}")]),
             Line(f"- {say('labelled')}"),
@@ -125,7 +137,7 @@ class Brief:
 
     def _item(self, item: Topic, extracts: Sequence[Extract]) -> list[Line]:
         shown = self._runners_up()
-        body = [_bullet(extract) for extract in extracts if extract is extracts[0] or extract not in shown]
+        body = _bullets(extract for extract in extracts if extract is extracts[0] or extract not in shown)
         if self.intent.mode == "learning_path":
             body += [Line(""), Line(f"**{self.wording.labels.lead('checkpoint')}:** {self.wording.say('checkpoint')}")]
         return [Line(""), Line(f"## {self._name(item)}"), Line(""), *body]

@@ -12,10 +12,16 @@ from deepcite.engines.wording import Wording
 from deepcite.errors import DeepciteError
 from deepcite.files import write_text
 from deepcite.gate.run_gate import check_draft
+from deepcite.intent.model import load_intent
 from deepcite.pipeline.tasks import Task
 from deepcite.report.compile import compile_report
-from deepcite.report.inputs import Inputs, read_inputs
+from deepcite.report.evidence import Evidence
+from deepcite.report.inputs import Inputs
+from deepcite.report.reviews import read_reviews
 from deepcite.runs.directory import DRAFT, Run
+from deepcite.runs.journal import read_journal
+from deepcite.runs.topics import read_items
+from deepcite.sources.ledger import read_ledger
 
 MAX_DRAFTS = 12
 _NEEDS_MODEL = "add --engine claude or --engine openai"
@@ -82,14 +88,20 @@ def passing_draft(run: Run) -> str:
 
 
 def _inputs(run: Run) -> Inputs:
-    """They include a draft, so an empty one stands in. The real one is written only once it passes."""
-    if run.path(DRAFT).exists():
-        return read_inputs(run)
-    write_text(run.path(DRAFT), "")
-    try:
-        return read_inputs(run)
-    finally:
-        run.path(DRAFT).unlink()
+    """As they are before there is a draft, which is written only once it passes."""
+    return Inputs(
+        run=run,
+        intent=load_intent(run.dir),
+        ledger=read_ledger(run),
+        items=tuple(read_items(run)),
+        journal=read_journal(run),
+        reviews=read_reviews(run),
+        original="",
+        log=(),
+        skipped={},
+        engine=Extractive.name,
+        recorded=Evidence(),
+    )
 
 
 def _off_topic(selector: Selector) -> str:

@@ -1,27 +1,29 @@
 """Choosing a brief's extracts: the best for each item, none twice, from enough sources."""
 
-from collections.abc import Iterable, Sequence, Set
+import re
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from deepcite.engines.extractive.asked import (
     Asked,
     Corpus,
     alike,
-    credit,
     is_framing,
     question_words,
     read_asked,
     with_subject,
     words_of,
 )
-from deepcite.engines.extractive.extracts import Extract
+from deepcite.engines.extractive.extracts import Extract, continued
 from deepcite.engines.extractive.ranking import Ranker
 from deepcite.engines.extractive.scoring import Ranked
 from deepcite.engines.planning import leans_on_question
+from deepcite.engines.wording import cue
 from deepcite.intent.model import Intent
 from deepcite.runs.directory import Run
 from deepcite.runs.topics import Topic, read_items
 from deepcite.sources.ledger import read_ledger
+from deepcite.sources.model import Source
 from deepcite.sources.notes import read_text
 from deepcite.text.words import stem
 
@@ -29,6 +31,7 @@ PER_ITEM = {"quick": 4, "light": 6, "deep": 9}
 WITHIN_BEST = 0.75  # of the best extract's score
 SAME_WORDS = 0.7
 MAX_SOURCES_SEARCHED = 150
+_MARKUP_TWIN = re.compile(r"_sources/(.+?)(?:\.rst|\.md)?\.txt$")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Selector:
             for id, source in ledger.items()
             if source.status == "ok" and not (source.second_hand or source.retracted or source.mirror_of in ledger)
         }
+        for id in _markup_twins(self._sources):
+            del self._sources[id]
         self._corpus = Corpus(
             f"{source.url} {source.title}\n{read_text(run, source) or ''}" for source in self._sources.values()
         )
@@ -81,7 +86,7 @@ class Selector:
 
     def _for_item(self, item: Topic, first: str) -> list[Ranked]:
         asked = self._asked(item.text)
-        if (words := question_words(self._topic)) and all(map(is_framing, words)):
+        if all(map(is_framing, question_words(self._topic))) and cue("question", "overview").search(self._topic):
             return list(self._ranker.openings())
         if not asked.weights:
             asked = self._asked(self._topic)
@@ -153,12 +158,18 @@ class Selector:
         return [each.extract for each in sorted(best, key=lambda each: -each.score)][: minimum - len(have)]
 
 
+def _markup_twins(sources: Mapping[str, Source]) -> list[str]:
+    """Sphinx publishes each page a second time, as the markup that it was made from."""
+    urls = {source.url for source in sources.values()}
+    pages = {id: _MARKUP_TWIN.sub(r"\1.html", source.url) for id, source in sources.items()}
+    return [id for id, page in pages.items() if page != sources[id].url and page in urls]
+
+
 def _rounded_off(asked: Asked, extract: Extract) -> Extract:
-    """A short answer, a difference or a cause goes on for a sentence, if the source stays on the subject."""
-    stays = any(credit(word, extract.following) for word in asked.weights)
-    is_terse = extract.sentences == 1 and not {"amount", "time"} & set(asked.wants)
-    needs_more = is_terse or {"contrast", "reason"} & set(asked.wants)
-    return replace(extract, sequel=extract.following) if stays and needs_more else extract
+    """The best extract goes on while the source stays on the subject, unless it is a figure that was asked for."""
+    if {"amount", "time"} & set(asked.wants) and not {"contrast", "reason"} & set(asked.wants):
+        return extract
+    return continued(extract, lambda sentence: asked.share(sentence) > 0, 2)
 
 
 def _distinct(ranked: Sequence[Ranked], taken: Sequence[Extract], limit: int) -> list[Extract]:
