@@ -79,8 +79,9 @@ def test_invalid_output_goes_back_with_the_validators_message(ask, api):
     assert "Odds and ends" in last["content"] and "there is no section “Key findings”" in complaint["content"]
 
 
-def test_a_reply_cut_at_the_length_limit_is_never_taken(ask, api):
-    api.script["writer"] = [{"content": DRAFT.replace("would settle it.", "wou"), "finish_reason": "length"}]
+@pytest.mark.parametrize("reason", ["length", "content_filter"])
+def test_a_reply_that_was_cut_is_never_taken(ask, api, reason):
+    api.script["writer"] = [{"content": DRAFT.replace("would settle it.", "wou"), "finish_reason": reason}]
     assert read(ask(), "draft.md") == DRAFT
 
 

@@ -101,6 +101,10 @@ def _driven(run: Run, engine: Engine | None, budget: "Budget") -> Reply:
         drive(run, engine, meter)
     except Refusal as refusal:
         return Reply(*stopped(run, meter, refusal), ok=False)
+    except DeepciteError as error:
+        if not (engine and engine.is_model):
+            raise
+        raise DeepciteError(f"{error}. Then `deepcite ask --run {run.slug}` goes on") from error
     except KeyboardInterrupt:
         click.echo(f"\n`deepcite ask --run {run.slug}` goes on", err=True)
         raise

@@ -8,7 +8,7 @@ from deepcite.errors import Refusal
 from deepcite.files import read_text
 from deepcite.pipeline.manifest import manifest
 from deepcite.report.draft import parse_draft
-from deepcite.report.evidence import read_evidence
+from deepcite.report.evidence import Evidence, read_evidence
 from deepcite.runs.directory import EVIDENCE, REPORT, Run
 from deepcite.sources.ledger import read_ledger
 from deepcite.text.fence import fence
@@ -43,9 +43,19 @@ def shipped(run: Run, meter: Meter) -> Said:
     data = _common(run, meter) | {name: str(path) for name, path in paths.items()}
     tally = "{claims} claims ({reviewed} reviewed by a model) cite {cited} of {stored} sources; {unread} unread."
     spent = f" {meter.total}." if meter.total.calls else ""
-    lines = [*[fence(summary), ""] * bool(summary), tally.format(**counts) + spent]
+    lines = [*[fence(summary + _sources_of(run, evidence)), ""] * bool(summary), tally.format(**counts) + spent]
     lines += [f"{name.capitalize() + ':':10}{path}" for name, path in paths.items()]
     return data | {"ok": True, "summary": summary, "counts": counts}, "\n".join(lines)
+
+
+def _sources_of(run: Run, evidence: Evidence) -> str:
+    """What the Summary's numbers stand for."""
+    ledger = read_ledger(run)
+    cited = {passage.source for claim in evidence.claims if claim.section == "summary" for passage in claim.passages}
+    listed = [(number, ledger[id]) for number, id in enumerate(evidence.sources, 1) if id in cited and id in ledger]
+    return "\n" * bool(listed) + "".join(
+        f"\n[{number}] {f'{source.title}: ' if source.title else ''}{source.url}" for number, source in listed
+    )
 
 
 def _summary(report: str) -> str:

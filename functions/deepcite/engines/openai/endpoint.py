@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,7 @@ LONGEST_WAIT = 60
 MAX_TIMEOUTS = 3
 _MESSAGE_CHARS = 300
 _SHORTEST_REAL_KEY = 12  # Local servers take any word as a key, and a reply may well use that word.
+_OF_TOOLS = re.compile(r"(?<![a-z])tools?(?![a-z])", re.IGNORECASE)
 _TOO_LONG = re.compile(r"context.{0,12}(?:length|size|window)|too (?:long|large)|maximum.{0,20}tokens", re.IGNORECASE)
 
 
@@ -70,7 +72,7 @@ class Endpoint:
             if self._stopped.is_set():
                 raise Refusal("interrupted")
             try:
-                response = self._client.post(self._url("/chat/completions"), json=request)
+                response = self._post(request)
                 if reply := self._reply_in(response):
                     return reply
                 trouble, wait = self._trouble(response, request), wait and _retry_after(response, wait)
@@ -83,6 +85,16 @@ class Endpoint:
             say(f"{trouble}; trying again in {wait:g} s")
             self._stopped.wait(wait)
         raise Refusal(f"{self.name} keeps failing: {trouble}")
+
+    def _post(self, request: Mapping[str, Any]) -> httpx.Response:
+        """A gateway sends spaces while it waits, and each of them would start the client's time-out anew."""
+        deadline, body = time.monotonic() + self._seconds, bytearray()
+        with self._client.stream("POST", self._url("/chat/completions"), json=request) as response:
+            for chunk in response.iter_raw():
+                body += chunk
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("the reply took too long")
+        return httpx.Response(response.status_code, headers=response.headers, content=bytes(body))
 
     def stop(self) -> None:
         self._stopped.set()
@@ -110,7 +122,7 @@ class Endpoint:
             raise DeepciteError(f"{self.name} refused the request ({said}): check OPENAI_API_KEY and its account")
         if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(said)):
             raise TooLong(said)
-        if "tools" in request and (status in (400, 422) or (status != 429 and "tool" in said.lower())):
+        if "tools" in request and (status in (400, 422) or (status != 429 and _OF_TOOLS.search(said))):
             raise ToolsRejected
         if status in (408, 409, 429) or status >= 500:
             return said

@@ -61,7 +61,7 @@ class OpenAI:
         if task.role == "fetcher":
             _close_fetcher(run, task, toolbox, reply.text[:_NOTE_CHARS])
         elif reply.is_cut:
-            raise BadOutput("the reply was cut off at the model's length limit; write less")
+            raise BadOutput("the reply was cut off, at the model's length limit or by a content filter; write less")
         else:
             write_text(Path(task.output), (draft_in if task.output.endswith(".md") else json_in)(reply.text))
         return ""
@@ -115,6 +115,9 @@ class OpenAI:
         given, taken, cost = (usage.get(name) for name in ("prompt_tokens", "completion_tokens", "cost"))
         if isinstance(given, int) and isinstance(taken, int) and given > 0:
             spend = Spend(given, taken)
+        elif isinstance(total := usage.get("total_tokens"), int) and total > 0:
+            taken = min(_size([completion["choices"][0]["message"]]), total)
+            spend = Spend(total - taken, taken, estimated=True)
         else:
             spend = Spend(_size(messages), _size([completion["choices"][0]["message"]]), estimated=True)
         if isinstance(cost, int | float):

@@ -37,8 +37,9 @@ def read_reply(completion: Mapping[str, Any]) -> Reply:
     if isinstance(content, list):
         content = "".join(str(part.get("text") or "") for part in content if isinstance(part, dict))
     listed = [call for call in calls if isinstance(call, dict)] if isinstance(calls, list) else []
-    text = _THINKING.sub("", str(content), count=1).strip()
-    return Reply(text, tuple(_call(*pair) for pair in enumerate(listed)), choice.get("finish_reason") == "length")
+    text = _THINKING.sub("", str(content).lstrip("\ufeff").replace("\r\n", "\n"), count=1).strip()
+    is_cut = choice.get("finish_reason") in ("length", "content_filter")
+    return Reply(text, tuple(_call(*pair) for pair in enumerate(listed)), is_cut)
 
 
 def _call(number: int, call: Mapping[str, Any]) -> ToolCall:
