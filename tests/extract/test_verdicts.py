@@ -7,6 +7,7 @@ from deepcite.sources.extract import extract
 from support.extraction import PROSE, markdown, page, refusal
 
 BOT, LOGIN, COOKIES = "blocked: a bot wall", "blocked: a login", "blocked: a cookie wall"
+OUTAGE = "failed: a notice that the site is down"
 MISSING, SHELL = "failed: a soft 404", "failed: the page has no text without JavaScript"
 
 
@@ -37,6 +38,10 @@ MISSING, SHELL = "failed: a soft 404", "failed: the page has no text without Jav
         ("新闻", "<h1>页面不存在</h1>", MISSING),
         ("記事", "<p>お探しのページは見つかりませんでした。</p>", MISSING),
         ("Seite nicht gefunden", "<p>Zur Startseite.</p>", MISSING),
+        ("Daily", "<h1>We’ll be back soon!</h1><p>Sorry for the trouble.</p>", OUTAGE),
+        ("Daily", "<p>Our site is currently down for scheduled maintenance.</p>", OUTAGE),
+        ("daily.test", "<p>This domain may be for sale.</p>", OUTAGE),
+        ("新闻", "<p>网站正在升级维护，请稍后访问。</p>", OUTAGE),
         ("App", '<div id="root"></div><script src="a.js"></script>', SHELL),
         ("App", '<div id="root">Loading…</div><script src="a.js"></script>', SHELL),
         ("App", "<noscript>You need to enable JavaScript to run this app.</noscript>", SHELL),
@@ -53,6 +58,7 @@ def test_a_stand_in_is_never_ok(title, body, verdict):
         ("How captchas work", '<p>A captcha says "verify you are human". Most are solved in ten seconds.</p>'),
         ("How captchas work", "<p>Captchas ask you to prove you are human. Most are solved in ten seconds.</p>"),
         ("Client Authentication", "<p>Users log in to view tables. Access denied errors go to the log.</p>"),
+        ("Maintenance", "<p>The line is closed for scheduled maintenance on 3 May.</p>"),
         ("Access denied", f"<p>{PROSE}</p>" * 9),
         ("404 Not Found - HTTP reference", f"<p>The status means that the server has no such resource.<p>{PROSE}" * 4),
         ("SSH", "<p>SSH uses port 22.</p><script></script><noscript>Please enable JavaScript.</noscript>"),
