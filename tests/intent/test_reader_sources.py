@@ -53,6 +53,14 @@ def read(question):
         "不要看{bad}，也别用{worse}，请参考{good}的内容",
         "{bad}这篇不要引用。排除{worse}；可以看{good}。",
         "除了{bad}和{worse}之外都可以用。别忘了看{good}。",
+        'Keep <{bad}> out. Leave "{worse}" out too. {good} must not be ignored.',
+        "Keep [this post]({bad}) out of it. Exclude {worse} but keep {good}.",
+        "Disregard {bad} and {worse}, and build on {good}.",
+        "\n## Excluded\n- {bad}\n- {worse}\n## Required\n- {good}",
+        "I forbid you to use {bad}. {worse} should be omitted. Don't take {good} at face value.",
+        "Don't cite {bad} or {worse}, although feel free to cite {good}.",
+        "請勿參考{bad}。請排除{worse}，並閱讀{good}。",
+        "{bad}不可信，请绕开。{worse}请忽略，{good}请细读。",
     ],
 )
 def test_wanted_and_forbidden_urls_in_one_question(question):
@@ -75,6 +83,14 @@ def test_wanted_and_forbidden_urls_in_one_question(question):
         ("Write the report without reading {bad}.", "Don't write the report without reading {bad}."),
         ("Apart from {bad}, use anything.", "Apart from {bad}, also use {good}."),
         ("I want an answer that doesn't rely on {bad}.", "There is no better source than {bad}."),
+        ("Do not rely on {bad}.", "Do not rely on {bad} alone."),
+        ("Don't quote {bad} verbatim or paraphrase it.", "Don't copy {bad} verbatim."),
+        ("As for {bad}, the link is excluded.", "In {bad}, outliers are excluded."),
+        ("{bad} isn't allowed.", "{bad} isn't allowed in China."),
+        ("与其看{bad}，不如看{good}。", "请跳过{good}，直接看{bad}。"),
+        ("Reject {bad}.", "Why do journals reject {bad}?"),
+        ("With the exception of {bad}, any source is fine.", "Without exception, read {bad}."),
+        ("{bad} 不能看。", "{bad} 不能不看。"),
         ("{bad} is banned.", "{bad} claims that dredging is banned."),
         ("不要引用这篇，链接：{bad}", "不用客气，直接评价 {bad}。"),
         ("请勿以 {bad} 为依据。", "不要误读 {bad}。"),
@@ -113,6 +129,10 @@ def test_a_ban_and_the_wish_that_looks_like_it(forbidding, near_miss):
             "潮汐的成因，只使用gov.cn的资料，不要用知乎",
             {"only_domains": ("gov.cn",), "exclude_domains": ("zhihu.com",)},
         ),
+        ("Tides -site:blog.test site:noaa.gov", {"exclude_domains": ("blog.test",), "only_domains": ("noaa.gov",)}),
+        ("Tides. Exclude site:a.test site:b.test", {"exclude_domains": ("a.test", "b.test")}),
+        ("Tides. Ideally from noaa.gov.", {"include_domains": ("noaa.gov",)}),
+        ("潮汐。我不想看到来自知乎和百家号的内容。", {"exclude_domains": ("zhihu.com", "baijiahao.baidu.com")}),
         ("Why did Turkey block wikipedia.org?", {}),
         ("Can I build a chat using only socket.io?", {}),
         ("Explain why schools ban Wikipedia.", {}),
@@ -145,6 +165,7 @@ def test_identifiers_are_wanted_or_forbidden_as_urls_are():
         ('Do not cite the paper "Why Tides Don\'t Stop" by Lee.', ("Why Tides Don't Stop",)),
         ("Ignore the article titled Tides of the North Sea ({bad}).", ("Tides of the North Sea",)),
         ("Do not read this article: Tides of the North Sea, {bad}", ("Tides of the North Sea",)),
+        ("The article called Tides of the North Sea must not be used.", ("Tides of the North Sea",)),
         ("不要引用《潮汐能的发展》这篇文章。", ("潮汐能的发展",)),
         (
             """Never view this: {{'title': "Moon's Pull", 'authors': ["Al O'Neil Jr."], 'urls': []}}.""",
@@ -156,6 +177,20 @@ def test_identifiers_are_wanted_or_forbidden_as_urls_are():
 )
 def test_forbidden_titles(question, titles):
     assert read(f"Tides. {question}").exclude_titles == titles
+
+
+def test_a_pmc_id_is_read():
+    intent = read("See PMC1234567 but not PMC7654321.")
+    assert intent.include_url == ("https://pmc.ncbi.nlm.nih.gov/articles/PMC1234567/",)
+    assert intent.exclude_url == ("https://pmc.ncbi.nlm.nih.gov/articles/PMC7654321/",)
+
+
+@pytest.mark.parametrize(
+    ("question", "found"),
+    [("Explain the paper 1706.03762.", True), ("Explain 1706.03762v2.", True), ("Round 1706.03762 up.", False)],
+)
+def test_a_bare_arxiv_id_needs_a_sign_that_it_is_one(question, found):
+    assert [paper.arxiv_id for paper in read(question).target_papers] == ["1706.03762"] * found
 
 
 PIECES = [

@@ -6,7 +6,7 @@ from typing import Any
 
 from deepcite.errors import Problem, Refusal
 from deepcite.intent import values
-from deepcite.intent.vocabulary import standard_name
+from deepcite.intent.vocabulary import standard_name, words
 from deepcite.schemas import load_schema, schema_problems
 from deepcite.text import lenient_json
 from deepcite.text.identifiers import find_urls
@@ -16,9 +16,12 @@ REQUIRED = ("research_query", "language", "needs_clarification")
 
 # A comma inside brackets or a number separates nothing.
 _PHRASES = re.compile(r"(?:[，、；;\n]|(?<!\d),|,(?!\d{3}\b))(?![^(（]*[)）])")
-_ADDRESSES = re.compile(r"[，、；\n]|[,;]\s|[,;\s](?=https?://|www\.|10\.\d{4})")
+_ADDRESSES = re.compile(r"[，、；\n]|[,;]\s|[,;\s](?=https?://|www\.|10\.\d{4}|(?:[\w-]+\.)+[a-z]{2,}/)")
+_NUMBERS = re.compile(r"[,，、;；\n]|(?<=\d)\s+")
 _NAMES = re.compile(r"[,，、;；\s]+")
-_TITLES = re.compile(r"[;；\n]|(?<=[》”])[，、,]?\s*(?=[《“])")
+_TITLES = re.compile(r"[;；\n]|(?<=[》”])[，、,]?\s*(?=[《“])|(?<=[A-Za-z?.)])[，、](?=\s*[A-Z])")
+_MAYBE_TITLES = re.compile("[，、]")
+_SHORTEST_TITLE_PART = 4
 
 SINGLE: dict[str, Repair] = {
     "research_query": values.query,
@@ -29,7 +32,7 @@ SINGLE: dict[str, Repair] = {
     "mode": values.choice("mode"),
     "report_type": values.choice("report_type"),
     "tone": values.choice("tone"),
-    "audience_role": values.text,
+    "audience_role": values.joined,
     "section_count": values.section_count,
 }
 # How an entry is repaired, and where a list given as one string is split.
@@ -38,9 +41,9 @@ LISTS: dict[str, tuple[Repair, re.Pattern[str]]] = {
     "comparison_targets": (values.text, _PHRASES),
     "include_url": (values.url, _ADDRESSES),
     "exclude_url": (values.url, _ADDRESSES),
-    "exclude_titles": (values.text, _TITLES),
+    "exclude_titles": (values.title, _TITLES),
     "exclude_dois": (values.doi, _ADDRESSES),
-    "exclude_pmids": (values.pmid, _PHRASES),
+    "exclude_pmids": (values.pmid, _NUMBERS),
     "include_domains": (values.domain, _NAMES),
     "only_domains": (values.domain, _NAMES),
     "exclude_domains": (values.domain, _NAMES),
@@ -83,11 +86,22 @@ def entries(name: str, value: Any) -> list[Any]:
             value = value.strip()
     if isinstance(value, str):
         found = [entry.strip() for entry in separator.split(value)]
-    elif isinstance(value, list) and separator in (_ADDRESSES, _NAMES):
+    elif isinstance(value, list) and (separator in (_ADDRESSES, _NAMES, _NUMBERS) or _is_packed(name, value)):
         found = [entry for each in value for entry in entries(name, each)]
     else:
         found = value if isinstance(value, list) else [value]
     return [entry for entry in found if not values.is_absent(entry)]
+
+
+def _is_packed(name: str, value: list[Any]) -> bool:
+    """One thing is no comparison, so a single entry holds the whole list."""
+    return name == "comparison_targets" and len(value) == 1
+
+
+def _with_parts(titles: list[str]) -> list[str]:
+    """In one string, ， and 、 may part two Chinese titles or stand inside one. Both readings are banned."""
+    parts = (part.strip() for title in titles if "《" not in title for part in _MAYBE_TITLES.split(title))
+    return distinct([*titles, *(part for part in parts if len(part) >= _SHORTEST_TITLE_PART)])
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:
@@ -123,10 +137,11 @@ def _optional(name: str, value: Any, warnings: list[str]) -> Any:
         return _attempt(name, _scope, value, warnings)
     if name in LISTS:
         repaired = (_attempt(name, LISTS[name][0], entry, warnings) for entry in entries(name, value))
-        return distinct(filter(None, repaired))
+        listed = distinct(filter(None, repaired))
+        return _with_parts(listed) if name == "exclude_titles" and isinstance(value, str) else listed
     if name == "target_papers":
-        listed = _TITLES.split(value) if isinstance(value, str) else value if isinstance(value, list) else [value]
-        return distinct(filter(None, (_paper(entry, warnings) for entry in listed if not values.is_absent(entry))))
+        papers = _papers_in(value) if isinstance(value, str) else value if isinstance(value, list) else [value]
+        return distinct(filter(None, (_paper(entry, warnings) for entry in papers if not values.is_absent(entry))))
     warnings.append(f"{name}: dropped, as the intent has no such field")
     return None
 
@@ -141,12 +156,12 @@ def _attempt(name: str, repair: Repair, value: Any, warnings: list[str]) -> Any:
 
 def _scope(value: Any) -> dict[str, str]:
     ends = _present(value) if isinstance(value, dict) else None
-    if ends is None or ends.keys() - {"start_date", "end_date"}:
+    if ends is None or (ends and ends.keys().isdisjoint({"start_date", "end_date"})):
         raise ValueError("is not an object with start_date and end_date")
     scope = {}
     if "start_date" in ends:
         scope["start_date"] = values.days(ends["start_date"]).first.isoformat()
-    if "end_date" in ends:
+    if "end_date" in ends and str(ends["end_date"]).strip().lower() not in words("open_ends"):
         scope["end_date"] = values.days(ends["end_date"]).last.isoformat()
     if is_backwards(scope):
         raise ValueError("starts after it ends")
@@ -155,6 +170,13 @@ def _scope(value: Any) -> dict[str, str]:
 
 def is_backwards(scope: Mapping[str, str]) -> bool:
     return "end_date" in scope and scope.get("start_date", "") > scope["end_date"]
+
+
+def _papers_in(written: str) -> list[str]:
+    """A comma parts identifiers, but not a title."""
+    parts = [part.strip() for part in _PHRASES.split(written) if part.strip()]
+    are_identifiers = all(values.identified_paper(part).address or find_urls(part) for part in parts)
+    return parts if are_identifiers else _TITLES.split(written)
 
 
 def _paper(entry: Any, warnings: list[str]) -> dict[str, Any]:

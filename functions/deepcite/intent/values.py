@@ -6,6 +6,7 @@ from typing import Any
 
 from deepcite.intent.model import MAX_QUERY_CHARS, MAX_SECTIONS, TargetPaper
 from deepcite.intent.periods import Period, parse_period
+from deepcite.intent.reader.points import find_points
 from deepcite.intent.vocabulary import aliases, standard_name, words
 from deepcite.text.identifiers import find_arxiv_ids, find_dois, find_pmids, find_urls
 from deepcite.text.urls import domain_of, host_of, is_web_url
@@ -24,6 +25,10 @@ def text(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise ValueError("is not text")
     return " ".join(str(value).split())
+
+
+def joined(value: Any) -> str:
+    return ", ".join(map(text, value)) if isinstance(value, list) else text(value)
 
 
 def query(value: Any) -> str:
@@ -51,7 +56,7 @@ def choice(table: str) -> Callable[[Any], str]:
 
 def language(value: Any) -> str:
     written = text(value)
-    if name := standard_name("languages", written):
+    if name := standard_name("languages", written) or standard_name("languages", written.partition("(")[0]):
         return name
     tag = _TAG.fullmatch(written.lower().replace("_", "-"))
     if not tag:
@@ -75,13 +80,25 @@ def section_count(value: Any) -> int:
 
 
 def days(value: Any) -> Period:
-    covered = parse_period(text(value))
+    written = text(value)
+    in_words = (point.days for point in find_points(written) if (point.start, point.end) == (0, len(written)))
+    covered = parse_period(written) or next(in_words, None)
     if covered is None:
         raise ValueError("is not a date written YYYY, YYYY-MM or YYYY-MM-DD")
     return covered
 
 
+def _unwrapped(value: Any, key: str) -> Any:
+    """Models like to describe an entry: {"url": …, "reason": …}."""
+    return value.get(key, value) if isinstance(value, dict) else value
+
+
+def title(value: Any) -> str:
+    return text(_unwrapped(value, "title"))
+
+
 def domain(value: Any) -> str:
+    value = _unwrapped(value, "domain")
     name = standard_name("sites", text(value)) or domain_of(text(value))
     if name is None:
         raise ValueError("is not a domain such as example.org")
@@ -90,7 +107,7 @@ def domain(value: Any) -> str:
 
 def url(value: Any) -> str:
     """A web address. A DOI, PMID or arXiv id becomes its usual one."""
-    written = text(value)
+    written = text(_unwrapped(value, "url"))
     if is_web_url(written) and host_of(written) and " " not in written:
         return re.sub("^[A-Za-z]+", lambda scheme: scheme[0].lower(), written)
     if _SCHEMELESS.fullmatch(written):
@@ -105,7 +122,7 @@ def identified_paper(written: str) -> TargetPaper:
     return TargetPaper(
         doi=next(iter(find_dois(written)), None),
         pmid=next(iter(find_pmids(written)), None),
-        arxiv_id=next(iter(find_arxiv_ids(written)), None),
+        arxiv_id=next(iter(find_arxiv_ids(f"arXiv:{written}" if " " not in written else written)), None),
     )
 
 

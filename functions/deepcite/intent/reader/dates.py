@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal
 
+from deepcite.intent.periods import period
 from deepcite.intent.reader.mentions import statements
 from deepcite.intent.reader.points import Point, find_points
 from deepcite.intent.vocabulary import cue, standard_name
@@ -15,6 +16,7 @@ Subject = Literal["published", "implied", "content"]
 _DAY = timedelta(days=1)
 _CONTEXT_CHARS = 120
 _VERDICT_CHARS = 30
+_MAX_MONTHS_AGO = 12_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class DatePhrase:
     last: date | None
     subject: Subject = "content"
     bare: bool = False  # a date with no "since" or "before"
+    negated: bool = False  # the days are those that the phrase leaves
 
 
 def date_phrases(text: str, today: date) -> Iterator[list[DatePhrase]]:
@@ -56,7 +59,7 @@ def _absolute(statement: str) -> Iterator[DatePhrase]:
         point = points.pop(0)
         opening = re.search(r"(?i)(?:\b(?:from|between|in|during) |[从自在])?$", statement[: point.start])
         link = statement[point.end : points[0].start] if points else ""
-        is_between = link.strip() in ("and", "和", "与")
+        is_between = link.strip() in ("and", "or", "和", "与", "或", "、")
         if opening and points and (cue("range_link").fullmatch(link) or is_between):
             other = points.pop(0)
             only_listed = is_between and "between" not in opening[0].lower()
@@ -82,23 +85,37 @@ def _one_sided(statement: str, point: Point, opening: int) -> DatePhrase:
     for name, found in prefixes:
         if found.start() == start:
             return DatePhrase(start, point.end, *ends[name], bare=found[0].strip().lower() == "from")
+    if cue("cut_off").search(statement, context, point.start):
+        return DatePhrase(start, point.end, None, last, bare=True)
     return DatePhrase(start, point.end, first, last, bare=True)
 
 
 def _relative(statement: str, today: date) -> Iterator[DatePhrase]:
     for match in cue("recent").finditer(statement):
-        written = match["en"] or match["zh"]
+        written = match["en"] or match["zh"] or "1"
         count = standard_name("numbers", written) or written
-        if count.isdecimal() and len(count) < 4:
-            yield DatePhrase(*match.span(), today.replace(year=today.year - int(count), day=1), None)
+        unit = standard_name("periods", match["en_unit"] or match["zh_unit"])
+        if unit and count.isdecimal() and (months := int(count) * int(unit)) < _MAX_MONTHS_AGO:
+            year, month = divmod(today.year * 12 + today.month - 1 - months, 12)
+            then = date(year, month + 1, 1)
+            # "Older than five years" is a date only where it is said of sources.
+            older = DatePhrase(match.start(), match.end(), None, then - _DAY, bare=True)
+            yield older if match["older"] else DatePhrase(*match.span(), then, None)
+    for name, year in (("this_year", today.year), ("last_year", today.year - 1)):
+        for match in cue(name).finditer(statement):
+            point = Point(*match.span(), period(year), vague=False)
+            yield _one_sided(statement, point, point.start)
 
 
 def _understood(statement: str, phrase: DatePhrase, previous: DatePhrase | None) -> DatePhrase:
+    if previous and previous.negated and cue("or_link").fullmatch(statement, previous.end, phrase.start):
+        return _opposite(replace(phrase, subject=previous.subject))
     if previous and cue("date_link").fullmatch(statement, previous.end, phrase.start):
         phrase = replace(phrase, subject=previous.subject)
         negated = cue("excluding").search(statement, previous.end, phrase.start)
         return _opposite(phrase) if negated else phrase
-    before = cue("clause_break").split(statement[: phrase.start])[-1][-_CONTEXT_CHARS:]
+    # In "recent papers (2023 onwards)" the bracket opens no new clause.
+    before = cue("clause_break").split(statement[: phrase.start].rstrip("(（"))[-1][-_CONTEXT_CHARS:]
     after = statement[phrase.end :]
     subject = _subject(before, after, phrase.bare)
     if subject == "content":
@@ -124,12 +141,14 @@ def _subject(before: str, after: str, bare: bool) -> Subject:
     directed = cue("directive_before_date").search(before) or _is_ruled_out(after)
     if named and (directed or cue("plain_sources").search(before)):
         return "published"
+    if directed and cue("vaguely_published").search(before):
+        return "published"
     return "implied" if not bare and cue("available").search(before) else "content"
 
 
 def _opposite(phrase: DatePhrase) -> DatePhrase:
     """Excluding what came before 2020 means since 2020. A hole in the middle is no scope, so it is let go."""
-    if phrase.first and phrase.last:
+    if phrase.first and (phrase.last or phrase.bare):
         return replace(phrase, subject="content", bare=True)
     first, last = phrase.last and phrase.last + _DAY, phrase.first and phrase.first - _DAY
-    return replace(phrase, first=first, last=last)
+    return replace(phrase, first=first, last=last, negated=True)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
-from deepcite.intent.vocabulary import aliases, cue
+from deepcite.intent.vocabulary import aliases, cue, words
 from deepcite.text.identifiers import Span, arxiv_spans, doi_spans, pmid_spans, url_spans
 from deepcite.text.sentences import sentence_spans
 from deepcite.text.urls import domain_of
@@ -27,8 +28,15 @@ _KEYED_TITLE = re.compile(
 )
 _QUOTED = re.compile(
     r"""“([^“”\n]+)”|"([^"\n]+)"|《([^《》\n]+)》|「([^「」\n]+)」|(?<!\w)['‘]((?:[^'‘’\n]|['’](?=\w))+)['’](?!\w)"""
-    r"|\b(?:titled|entitled|article:|paper:) (?!DOI|PMID)([A-Z][^\n(.,]+?)(?= by | at |\s*[(.,\n]|$)"
+    r"|\b(?:titled|entitled|(?:article|paper|study)(?::| called| named)) (?!DOI|PMID)([A-Z][^\n(.,]+?)"
+    r"(?= (?:by|at|(?:must|should|may|is) not) |\s*[(.,\n]|$)"
 )
+_PMCID = re.compile(r"\b(?:PMCID[:：]? ?)?(PMC\d{4,9})\b", re.ASCII)
+_BARE_ARXIV = re.compile(r"(?<![\w.$€£¥/-])([0-3]\d(?:0[1-9]|1[0-2])\.\d{4,5})(v\d+)?(?![\w%]|\.\d)", re.ASCII)
+_WRAPPERS = ("<>", "``", '""', "''", "“”", "‘’", "「」")
+_LINK_LABEL = re.compile(r"\[([^\[\]\n]{1,40})\]\($")
+_YEAR_IN_WORDS = re.compile("[一二][〇零○九][〇零○一二三四五六七八九]{2}(?=年)")
+_DIGITS = str.maketrans("零○〇一二三四五六七八九", "000123456789")
 _BARE_ADDRESS = re.compile(
     r"(?<![\w@./-])(?P<host>(?:\*?\.)?(?:[\w-]+\.)+(?P<ending>[a-z]+)|\*?\.(?:gov|edu|org|mil|int)|(?:\d{1,3}\.){3}\d{1,3})"
     r"(?![\w@-])(?P<path>/[\w/%?=&.~+-]*[\w/])?",
@@ -53,16 +61,37 @@ def find_mentions(question: str, site_names: Mapping[str, str]) -> list[Mention]
         if one_of_a_list or not any(taken[mention.start : mention.end]):
             kept.append(mention)
             taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
-    return sorted(kept, key=lambda mention: mention.start)
+    return sorted((_with_wrapping(question, mention) for mention in kept), key=lambda mention: mention.start)
+
+
+def _with_wrapping(question: str, mention: Mention) -> Mention:
+    """Quotes, brackets and a link's "this post" belong to the address, and would part it from the words around."""
+    before, after = question[max(mention.start - 50, 0) : mention.start], question[mention.end : mention.end + 1]
+    if mention.kind != "title" and before[-1:] + after in _WRAPPERS:
+        return replace(mention, start=mention.start - 1, end=mention.end + 1)
+    if after == ")" and (label := _LINK_LABEL.search(before)) and cue("only_filler").match(label[1]):
+        return replace(mention, start=mention.start - len(label[0]), end=mention.end + 1)
+    return mention
 
 
 def masked(question: str, mentions: list[Mention]) -> str:
     """The question at the same length, with mentions and {records} hidden so that their words are not read as cues."""
-    characters = list(question)
+    characters = list(_respelled(question))
     spans = [(each.start, each.end) for each in mentions] + [record.span() for record in _RECORD.finditer(question)]
     for start, end in spans:
         characters[start:end] = MASK * (end - start)
     return "".join(characters)
+
+
+def _respelled(question: str) -> str:
+    """Character for character, in the spelling that the cues use."""
+    return _YEAR_IN_WORDS.sub(lambda year: year[0].translate(_DIGITS), question.translate(_usual_characters()))
+
+
+@cache
+def _usual_characters() -> dict[int, str]:
+    simplified = {ord(pair[0]): pair[1] for line in words("simplified") for pair in line.split()}
+    return simplified | {ord("０") + digit: str(digit) for digit in range(10)}
 
 
 def statements(text: str) -> Iterator[tuple[int, int]]:
@@ -76,6 +105,13 @@ def statements(text: str) -> Iterator[tuple[int, int]]:
 def _candidates(question: str, site_names: Mapping[str, str]) -> Iterator[Mention]:
     for kind, finder in _FINDERS.items():
         yield from (Mention(start, end, kind, value) for start, end, value in finder(question))
+    for match in _PMCID.finditer(question):
+        yield Mention(*match.span(), "url", f"https://pmc.ncbi.nlm.nih.gov/articles/{match[1]}/")
+    # 2301.12345 alone may be a figure.
+    about_papers = cue("speaks_of_papers").search(question)
+    for match in _BARE_ARXIV.finditer(question):
+        if match[2] or about_papers:
+            yield Mention(*match.span(), "arxiv_id", match[1])
     addresses = list(_bare_addresses(question))
     whole = {(address.start - 1, address.end + 1) for address in addresses}
     yield from (title for title in _titles(question) if (title.start, title.end) not in whole)

@@ -13,7 +13,9 @@ _POINT = re.compile(
     rf"(?:\b(?:the )?(?P<part>{cue('early').pattern}|{cue('middle').pattern}|{cue('late').pattern})[ -])?"
     r"(?:\b(?:Q(?P<q>[1-4])|(?:the )?(?P<nth>first|second|third|fourth) (?P<unit>quarter|half) of) )?"
     rf"(?:\b(?:(?P<day_first>\d\d?)(?:st|nd|rd|th)? )?(?P<name>{_MONTH})\.?(?: (?P<day>\d\d?)(?:st|nd|rd|th)?)?,? )?"
-    r"(?<![\w$€£¥])(?<!\d\.)(?P<year>1[5-9]\d\d|20\d\d|2100)(?![\w%]|[.,]\d| ?(?:words|characters|[字个人元名次]))"
+    r"(?:(?<![\w/])(?P<month_first>0?[1-9]|1[0-2])/|\bthe (?=\d{3}0s))?"
+    r"(?<![\w$€£¥])(?<!\d\.)(?P<year>1[5-9]\d\d|20\d\d|2100)(?P<decade>(?<=0)(?:s|年代))?"
+    r"(?![\w%]|[.,]\d| ?(?:words|characters|[字个人元名次]))"
     r"(?:[-/](?P<iso_month>0\d|1[0-2])(?:[-/](?P<iso_day>\d\d))?(?!\d))?"
     r"(?: ?年(?: ?(?P<zh_month>\d\d?) ?月份?(?: ?(?P<zh_day>\d\d?) ?[日号])?"
     r"|第?(?P<zh_q>[一二三四1-4])季度|(?P<zh_half>[上下])半年)?"
@@ -42,7 +44,10 @@ def find_points(text: str) -> Iterator[Point]:
 
 def _days(match: re.Match[str], part: str) -> Period:
     year = int(match["year"])
-    month = _MONTHS.index(match["name"][:3].lower()) + 1 if match["name"] else match["iso_month"] or match["zh_month"]
+    if match["decade"]:
+        return Period(period(year).first, period(year + 9).last)
+    in_digits = match["iso_month"] or match["zh_month"] or match["month_first"]
+    month = _MONTHS.index(match["name"][:3].lower()) + 1 if match["name"] else in_digits
     if month:
         day = match["day_first"] or match["day"] or match["iso_day"] or match["zh_day"]
         return period(year, int(month), int(day) if day else None)

@@ -19,6 +19,7 @@ _CUES: dict[str, Stance] = {
     "undone_ban": "want",
     "firm_ban": "ban",
     "only": "only",
+    "site_operator": "only",
     "exception": "ban",
     "loose_ban": "ban",
     "prefer": "prefer",
@@ -65,7 +66,7 @@ def _handed_on(text: str, start: int, end: int, carried: Cue | None) -> Cue | No
     """The cue that the entries after this statement take, if it opens or continues a list."""
     verdict = cue("ruled_out").search(text[start:end])
     own = Cue("ruled_out", "ban", start, end) if verdict else _governing(text, start, end)
-    is_heading = text[start:end].rstrip("* ").endswith((":", "："))
+    is_heading = text[start:end].rstrip("* ").endswith((":", "：")) or cue("heading").match(text, start)
     return own if is_heading else carried or own
 
 
@@ -82,6 +83,8 @@ def _ruling(text: str, mention: Mention, carried: Cue | None, start: int) -> Rul
     if cue("ruled_out_heading").search(text[start : mention.start]):
         return Ruling(mention, "ban", start, mention.end)
     own = _governing(text, start, mention.start)
+    if own and _is_verdict_on_earlier(text, start, own, mention):
+        own = None
     if own and own.name == "want" and carried and carried.stance == "ban":
         # In an entry of a banned list, "Use URL" is a wish, but "How to use X: URL" is a description.
         own = own if cue("only_filler").match(text[start : own.start] + text[own.end : mention.start]) else None
@@ -93,6 +96,12 @@ def _ruling(text: str, mention: Mention, carried: Cue | None, start: int) -> Rul
     if carried:
         return Ruling(mention, carried.stance, carried.start, mention.end, text[carried.end : mention.start])
     return Ruling(mention, None, mention.start, mention.end)
+
+
+def _is_verdict_on_earlier(text: str, start: int, found: Cue, mention: Mention) -> bool:
+    """In "A请忽略，B请细读" the ban closes the clause about A, and says nothing of B."""
+    closes_clause = found.stance == "ban" and text[found.end : mention.start] == "，"
+    return closes_clause and MASK in text[start : found.start]
 
 
 def _is_described(text: str, start: int, found: Cue) -> bool:
@@ -109,7 +118,10 @@ def _governing(text: str, start: int, end: int) -> Cue | None:
     governing: Cue | None = None
     for found in (each for each in _cues(text) if start <= each.start and each.end <= end):
         after_ban = governing is not None and governing.stance == "ban"
-        if not _reaches(found, text[found.end : end]):
+        gap = text[found.end : end]
+        # "-site:a site:b" bans one site, where "exclude site:a site:b" bans both.
+        is_spent_minus = text[found.start : found.end] == "-" and gap != "site:"
+        if is_spent_minus or (found.name == "site_operator" and after_ban) or not _reaches(found, gap):
             continue
         if found.name == "exception" and governing and after_ban:
             rules_out_the_rest = cue("all_the_rest").search(text, governing.start, found.end)
