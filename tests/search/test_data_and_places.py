@@ -16,6 +16,9 @@ def series(*values):
         ("GDP per capita of France and Germany 2010-2020", ("FRA", "DEU"), "2010:2020", "NY.GDP.PCAP.CD"),
         ("中国和印度2020年的人均GDP", ("CHN", "IND"), "2020:2020", "NY.GDP.PCAP.CD"),
         ("tell us the World Bank's inflation for South Sudan", ("SSD",), None, "FP.CPI.TOTL.ZG"),
+        ("China population before 2000", ("CHN",), "1960:1999", "SP.POP.TOTL"),
+        ("US inflation in the 1970s", ("USA",), "1970:1979", "FP.CPI.TOTL.ZG"),
+        ("France GDP 2015-20", ("FRA",), "2015:2020", "NY.GDP.MKTP.CD"),
         ("US AG.LND.FRST.ZS", ("USA",), None, "AG.LND.FRST.ZS"),
     ],
 )

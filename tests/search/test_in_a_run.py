@@ -168,6 +168,21 @@ def test_a_plans_choice_that_cannot_serve_is_reported(project, platforms, name, 
     assert platforms.asked == ["searxng"]
 
 
+@pytest.mark.parametrize(
+    ("choice", "first"),
+    [
+        ({"platform": "PubMed"}, "europepmc"),
+        ({"platform": "Open Alex", "kind": "web"}, "openalex"),
+        ({"platform": "academic"}, "openalex"),
+        ({"platform": "auto", "kind": "gossip"}, "searxng"),
+    ],
+)
+def test_a_plans_loose_names_are_understood_or_left_to_routing(project, platforms, choice, first):
+    platforms.web_finds({"riders": pages("a", 1)})
+    assert sweep(project, planned(project, ("Q1", "riders", choice)))["errors"] == []
+    assert platforms.asked[0] == first
+
+
 def test_a_sweep_that_nobody_answers_fails(project, platforms):
     platforms.all_fail()
     assert project.call("search", "--run", planned(project, ("Q1", "riders")).slug).code == 1
@@ -200,7 +215,7 @@ def test_offline_and_shipped_runs_refuse(project, platforms, options):
     ("file", "content", "options", "message"),
     [
         ("plan.json", {"searches": []}, (), "lists no searches"),
-        ("plan.json", {"searches": [{"query": "a", "kind": "news"}]}, (), "searches[0]: kind 'news'"),
+        ("plan.json", {"searches": [{"query": "a", "lens": "news"}]}, (), "searches[0]: lens 'news'"),
         ("plan.json", {"searches": [{"query": "a", "item": "Q1"}]}, ("--item", "Q9"), "no searches for Q9"),
         ("searches.json", {"schema": 1, "searches": [7]}, (), "delete it to search afresh"),
     ],

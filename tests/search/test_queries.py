@@ -27,6 +27,13 @@ from deepcite.sources.extract.facts import iso_date
         ("things to do in Oslo", "travel"),
         ("北京有哪些景点", "travel"),
         ("time travel in fiction", "general"),
+        ("Kenya exports 2015-2020", "data"),
+        ("Kenya exports ban", "general"),
+        ("印度经济增长率", "data"),
+        ("杭州三天怎么玩", "travel"),
+        ("旅游业的就业", "general"),
+        ("best toilet paper", "general"),
+        ("自定义组件写法", "general"),
     ],
 )
 def test_kinds(query, kind):

@@ -98,6 +98,8 @@ def test_a_web_page_in_place_of_an_answer_is_a_failure(ask, platforms, name):
             reply_with("arxiv", [hit("https://arxiv.org/api/errors#x", "Error", "No")]),
             "it refused the query: No",
         ),
+        ("serpapi", {"search_metadata": {"status": "Error"}}, "the search has the status Error"),
+        ("tavily", {"error": {"code": "limit", "message": "Slow down"}}, "limit: Slow down"),
         ("tavily", [], "the reply has no list of results"),
     ],
 )

@@ -67,6 +67,21 @@ def test_a_spent_quota_is_not_retried(sites, service, code, requests):
     assert sites.hits["/x"] == requests
 
 
+def test_a_limit_per_second_is_no_spent_quota_whatever_it_is_called(sites, service, waits):
+    sites.page("/x", {"code": "Throttling.RateQuota", "message": "The quota is exceeded"}, status=429)
+    assert refusal(service).startswith("HTTP 429")
+    assert sites.hits["/x"] == 3
+
+
+@pytest.mark.parametrize("body", [{"error": {"retry_after_seconds": 3600}}, {"retryAfter": 3600}])
+def test_a_long_wait_named_in_the_body_pauses_the_service(sites, service, body):
+    sites.page("/x", body, status=429)
+    caller = Caller()
+    refusal(service, caller)
+    assert "not asked again" in refusal(service, caller)
+    assert sites.hits["/x"] == 1
+
+
 def test_a_spent_quota_holds_in_another_process_until_the_key_changes(project, platforms, monkeypatch):
     run = project.init()
     platforms.set_up("serpapi")

@@ -1,6 +1,7 @@
 """The searches of plan.json: run at once, fused, and queued within the run's budget."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,9 +10,10 @@ from deepcite.errors import DeepciteError
 from deepcite.files import read_json
 from deepcite.runs.directory import PLAN, Run
 from deepcite.search.fusion import Lead, Ranking, fuse, names_of, spread
-from deepcite.search.model import KINDS, Outcome, combined
+from deepcite.search.model import Outcome, combined
 from deepcite.search.queries import build_query
 from deepcite.search.session import Session, store_tables
+from deepcite.search.wordlists import entries, sections
 from deepcite.sources.editing import Editor
 from deepcite.sources.ledger import counts_toward_cap
 from deepcite.sources.model import LENSES, Source
@@ -98,10 +100,20 @@ def _planned_search(entry: Any, position: int) -> PlannedSearch:
     lens, kind, platform = ((_word(entry, name) or "").lower() or None for name in ("lens", "kind", "platform"))
     if not query or not any(map(str.isalnum, query)):
         raise DeepciteError(f"{PLAN}, searches[{position}]: it needs a query")
-    for name, value, choices in (("lens", lens, LENSES), ("kind", kind, KINDS)):
-        if value and value not in choices:
-            raise DeepciteError(f"{PLAN}, searches[{position}]: {name} {value!r} is not one of {', '.join(choices)}")
-    return PlannedSearch(query, _word(entry, "item"), lens or "canonical", kind, platform)
+    if lens and lens not in LENSES:
+        raise DeepciteError(f"{PLAN}, searches[{position}]: lens {lens!r} is not one of {', '.join(LENSES)}")
+    # The plan is sealed by now, so a choice that can't be understood must not stop its searches.
+    kind = _usual_name("kinds", kind) or _usual_name("kinds", platform)
+    if _usual_name("kinds", platform) or platform in entries("names", "any"):
+        platform = None
+    return PlannedSearch(
+        query, _word(entry, "item"), lens or "canonical", kind, _usual_name("platforms", platform) or platform
+    )
+
+
+def _usual_name(section: str, written: str | None) -> str | None:
+    plain = re.sub(r"[\s_-]", "", written or "")
+    return next((line[0] for line in sections("names")[section] if plain in line), None)
 
 
 def _word(entry: Any, name: str) -> str | None:

@@ -46,7 +46,7 @@ def place_name(text: str) -> str:
     kinds = phrase_pattern(word for line in sections("places")["kinds"] for word in line)
     bare = section_pattern("places", "filler").sub(" , ", kinds.sub(" , ", text))
     pieces = [
-        piece.split() for piece in re.split(r"[,，。?？!！;:]|['’]s\b|\b(?:in|for|with|and|to|on|at)\b|\d+", bare)
+        piece.split() for piece in re.split(r"[,，。?？!！;:]|['’]s\b|\b(?:in|for|with|and|to|on|at)\b|\d+|^去", bare)
     ]
     names = [" ".join(words) for words in map(_trimmed, pieces) if words]
     return next((name for name in names if name[0].isupper()), names[0] if names else "")

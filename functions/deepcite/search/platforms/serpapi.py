@@ -13,8 +13,10 @@ from deepcite.sources.services.replies import rows, text_at
 def _hidden_error(response: Response) -> str | None:
     reply = response.json()
     error = text_at(reply, "error")
-    found_nothing = text_at(reply, "search_metadata", "status") == "Success" or "returned any results" in error
-    return None if found_nothing else error or None
+    status = text_at(reply, "search_metadata", "status")
+    if status == "Success" or "returned any results" in error:
+        return None
+    return error or (f"the search has the status {status}" if status else None)
 
 
 SERVICE = Service(

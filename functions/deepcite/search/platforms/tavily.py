@@ -2,11 +2,22 @@
 
 from deepcite.search.model import Platform, Query, Result
 from deepcite.sources.services.caller import Caller
-from deepcite.sources.services.model import Rate, Service
-from deepcite.sources.services.replies import rows, text_at
+from deepcite.sources.services.failures import detail
+from deepcite.sources.services.model import Rate, Response, Service
+from deepcite.sources.services.replies import dig, rows, text_at
+
+
+def _hidden_error(response: Response) -> str | None:
+    reply = response.json()
+    return detail(dig(reply, "error") or dig(reply, "detail")) or None
+
 
 SERVICE = Service(
-    "tavily", "https://api.tavily.com", key_variables=("TAVILY_API_KEY", "TAVILY_SEARCH_API_KEY"), rate=Rate(100, 60)
+    "tavily",
+    "https://api.tavily.com",
+    key_variables=("TAVILY_API_KEY", "TAVILY_SEARCH_API_KEY"),
+    rate=Rate(100, 60),
+    hidden_error=_hidden_error,
 )
 
 

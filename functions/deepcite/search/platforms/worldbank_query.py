@@ -2,13 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 
+from deepcite.intent.reader.dates import date_phrases, scope_of
+from deepcite.intent.vocabulary import cue
 from deepcite.runs.clock import today
 from deepcite.search.wordlists import phrase_pattern, section_pattern, sections
 from deepcite.text.words import content_words, fold
 
-_YEAR = re.compile(r"(?<!\d)(?:19[6-9]\d|20\d\d)(?!\d)")
+FIRST_YEAR = 1960
+_YEAR = re.compile(r"(?<!\d)(19[6-9]\d|20\d\d)(?:(s\b|年代)|[-–](\d\d)(?![\d-]))?(?!\d)")
 _CODE = re.compile(r"\b[A-Z]{2}(?:\.[A-Z0-9]{2,}){2,}\b")
 
 
@@ -24,7 +28,7 @@ class SeriesQuery:
 def read_query(text: str) -> SeriesQuery:
     given = _CODE.search(text)
     countries, rest = _take("countries", section_pattern("indicators", "publisher").sub(" ", _CODE.sub(" ", text)))
-    rest = _YEAR.sub(" ", rest)
+    rest = _YEAR.sub(" ", cue("recent").sub(" ", rest))
     common, beyond = _take("indicators", rest)
     return SeriesQuery(
         countries,
@@ -33,6 +37,12 @@ def read_query(text: str) -> SeriesQuery:
         _words(rest),
         frozenset() if given else _words(beyond),
     )
+
+
+def names_series(text: str) -> bool:
+    """Whether the text is an indicator and a country, and no more: "Kenya exports", but not "Kenya exports ban"."""
+    wanted = read_query(text)
+    return bool(wanted.indicator and wanted.countries and not wanted.unexplained)
 
 
 def best_match(words: frozenset[str], catalogue: dict[str, str]) -> str | None:
@@ -63,8 +73,20 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _years(text: str) -> str | None:
-    years = sorted(_YEAR.findall(text))
+    now = date.fromisoformat(today())
+    years = sorted(year for match in _YEAR.finditer(text) for year in _ends(match))
+    scope = scope_of([phrase for phrases in date_phrases(text, now) for phrase in phrases])
+    if len(scope) == 1 and len(_YEAR.findall(text)) <= 1:
+        return f"{scope.get('start_date', str(FIRST_YEAR))[:4]}:{scope.get('end_date', str(now))[:4]}"
     if not years:
         return None
     open_ended = len(years) == 1 and section_pattern("indicators", "since").search(text)
-    return f"{years[0]}:{today()[:4] if open_ended else years[-1]}"
+    return f"{years[0]}:{now.year if open_ended else years[-1]}"
+
+
+def _ends(match: re.Match[str]) -> list[int]:
+    """A year, or both ends of "the 1970s" or "2015-20"."""
+    year, short = int(match[1]), int(match[3] or 0)
+    if match[2]:
+        return [year, year + 9]
+    return [year, year - year % 100 + short] if short > year % 100 else [year]

@@ -8,11 +8,14 @@ from http.client import responses
 from typing import Any
 
 from deepcite.sources.services.model import Response, Service, ServiceError
+from deepcite.sources.services.replies import text_at
 
 _DETAIL_FIELDS = ("code", "errCode", "error", "errMsg", "message", "detail", "info", "key", "value")
 _QUOTA_STATUSES = (402, 432, 433)
 _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
-_QUOTA = re.compile(r"(?<!rate)quota|billing|budget|run out|usage limit", re.IGNORECASE)
+_QUOTA = re.compile(r"quota|billing|budget|run out|usage limit", re.IGNORECASE)
+# Aliyun calls its limit per second a quota too, and may use the word again in the message.
+_RATE_QUOTA = re.compile(r"rate.?quota", re.IGNORECASE)
 _THROTTLED = re.compile(r"rate.?limit|throttl", re.IGNORECASE)
 
 
@@ -24,9 +27,10 @@ def failure(service: Service, response: Response) -> ServiceError | None:
             return None
     else:
         message = f"HTTP {response.status}: {_said(response) or responses.get(response.status, 'refused')}"
-    may_be_limit = succeeded or response.status == 429
+    may_be_limit = (succeeded or response.status == 429) and not _RATE_QUOTA.search(message)
     spent = response.status in _QUOTA_STATUSES or (may_be_limit and bool(_QUOTA.search(message)))
-    transient = response.status in _TRANSIENT_STATUSES or (succeeded and bool(_THROTTLED.search(message)))
+    throttled = succeeded and bool(_THROTTLED.search(message) or _wait_in_body(response))
+    transient = throttled or response.status in _TRANSIENT_STATUSES
     return ServiceError(
         f"quota spent ({message})" if spent else message,
         status=response.status,
@@ -53,8 +57,17 @@ def _said(response: Response) -> str:
         return "" if text.startswith("<") else text
 
 
+def _wait_in_body(response: Response) -> str:
+    """As Tavily's keyless mode and Jina Reader give it."""
+    try:
+        reply = response.json()
+    except ServiceError:
+        return ""
+    return text_at(reply, "error", "retry_after_seconds") or text_at(reply, "retryAfter")
+
+
 def _retry_after(response: Response) -> float | None:
-    asked = response.headers.get("retry-after")
+    asked = response.headers.get("retry-after") or _wait_in_body(response)
     # These headers can list several windows, the longest last.
     if not asked and response.headers.get("x-ratelimit-remaining", "").split(",")[-1].strip() == "0":
         asked = response.headers.get("x-ratelimit-reset", "").split(",")[-1]
