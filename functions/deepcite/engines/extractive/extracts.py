@@ -42,6 +42,7 @@ class Extract:
     sequel: str = ""  # the next sentence, if it completes the thought
     following: tuple[str, ...] = ()  # the next sentences, as far as there is room for them
     example: str = ""  # the code of several lines that it announces
+    caption: str = ""  # the heading, shown before a bare label and value
     key: str = ""  # a row's first cell, or the code that it begins with
     is_section: bool = False  # a heading, with the list or code that stands right under it
     lead_in: str = ""  # the sentence that announces its list, or the question that it follows
@@ -54,7 +55,7 @@ class Extract:
     @property
     def prose(self) -> str:
         said = _joined([self.body, self.sequel])
-        return f"{self.term}: {said}" if self.term else said
+        return f"{lead}: {said}" if (lead := self.term or self.caption) else said
 
     @property
     def text(self) -> str:
@@ -144,7 +145,7 @@ def _of_prose(passage: Passage, block: Block, following: Sequence[Block]) -> Ite
             if start + count == len(sentences):
                 extract = replace(extract, example=example)
             if word_count(extract.text) < MIN_WORDS and _LABELLED.match(body):
-                extract = replace(extract, term=_short_term(_plain(passage.heading)))  # Alone, it has no subject.
+                extract = replace(extract, caption=_short_term(_plain(passage.heading)))
             if word_count(extract.text) >= MIN_WORDS and width(extract.text) <= MAX_WIDTH:
                 yield _completed(extract, sentences[start + count :])
 
