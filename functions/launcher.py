@@ -36,7 +36,7 @@ def run_script(*command: str) -> None:
 
 def run_hook() -> None:
     """A hook never waits for a build: until a run is active it needs only the standard library."""
-    _hand_over(_ready_interpreter() or sys.executable, ["-P", "-m", "deepcite.host.hooks"])
+    _hand_over(_ready_interpreter() or sys.executable, ["-P", "-X", "utf8", "-m", "deepcite.host.hooks"])
 
 
 def _ready_interpreter() -> "str | None":

@@ -2,32 +2,59 @@
 # Runs before every tool call of every session, so Python starts only for an event that may concern deepcite.
 # It always exits 0: a hook that fails must not stop the session.
 
+[ -n "$DEEPCITE_DEBUG" ] || exec 2>/dev/null
 event=$(cat)
+root=${0%/*}/..
+
+# With grep, since a shell pattern with several stars takes minutes on a long file.
+matches() { LC_ALL=C grep -Eiq -e "$1"; }
+
+# Where a tool acts and what it runs, without the quotes that change a command's spelling but not its effect.
+tool_call() {
+    printf '%s\n' "$event" | LC_ALL=C grep -Eo '"(cwd|command|file_path|notebook_path)": *"([^"\]|\\.)*"' |
+        LC_ALL=C tr -d "\"'\\\\\n"
+}
+
+has_unshipped_run() {
+    folder=$PWD/
+    while [ "$folder" != "${folder%/*}" ]; do
+        folder=${folder%/*}
+        for run in "$folder"/.agent/research/*/; do
+            [ -d "$run" ] && [ ! -f "$run/ship.json" ] && return 0
+        done
+    done
+    return 1
+}
 
 may_concern_us() {
     case $1 in
     question)
-        case $event in *'"prompt"'*/deepcite*) return 0 ;; esac
+        printf '%s\n' "$event" | matches '"prompt": *"( |\\[nrt])*/deepcite'
         ;;
     tool)
-        # Without quotes and capitals, which change a command's spelling but not what it runs.
-        case $(printf %s "$event" | LC_ALL=C tr -d "\"'\\\\" | LC_ALL=C tr '[:upper:]' '[:lower:]') in
-        *.agent*research* | *command:*override* | *command:*deepcite*" run "* | *command:*research_run.py*) return 0 ;;
-        *command:*--named*) return 0 ;;
-        esac
+        override='deepcite.*override|override.*(deepcite|unblock|redo|waive)'
+        tool_call | matches "\.agent[^s].*research|command:.*($override|deepcite.* run |research_run\.py|--named)"
         ;;
     session)
         for note in "${XDG_CACHE_HOME:-$HOME/.cache}"/deepcite/sessions/*; do
             case $event in *"\"${note##*/}\""*) return 0 ;; esac
         done
+        case $event in *'"compact"'*) has_unshipped_run ;; *) return 1 ;; esac
         ;;
     esac
-    return 1
 }
 
-may_concern_us "$1" || exit 0
-[ -n "$DEEPCITE_DEBUG" ] || exec 2>/dev/null
-python=$(command -v python3 || command -v python) || exit 0
+# Ours before the one on PATH, which may be a version manager's script that takes 0.1 s, or fails in this project.
+any_python() {
+    installer=
+    [ -f "$root/.runtime/interpreter" ] && IFS= read -r installer <"$root/.runtime/interpreter"
+    for python in "$DEEPCITE_PYTHON" "$root"/.runtime/*/bin/python "$root"/.runtime/*/Scripts/python.exe "$installer"; do
+        [ -x "$python" ] && return 0
+    done
+    python=$(command -v python3 || command -v python)
+}
+
+may_concern_us "$1" && any_python || exit 0
 start='import sys; sys.path.insert(0, sys.argv[1]); import launcher; launcher.run_hook()'
-printf %s "$event" | "$python" -I -S -c "$start" "${0%/*}/../functions"
+printf %s "$event" | "$python" -I -S -c "$start" "$root/functions"
 exit 0

@@ -106,3 +106,23 @@ def test_junk_gets_no_answer_and_no_error(hook, monkeypatch, name):
     for raw in (b"", b"\xff\0" + bait.encode(), b'["prompt", "/deepcite .agent/research"]'):
         assert hook(name, raw) is None
     assert hook(name, prompt=[bait], tool_input={"file_path": bait + "\0", "command": 7}, cwd=None) is None
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        (f"cp new.json {RUN}/plan.json 2>/dev/null", "deny"),
+        (f"mv -f /tmp/report.md {RUN}/", "deny"),
+        (f"sed -Ei 's/a/b/' {RUN}/plan.json", "deny"),
+        (f"perl -pi -e 's/a/b/' {RUN}/plan.json", "deny"),
+        (f"truncate -s 0 {RUN}/report.md", "deny"),
+        (f"echo x > ~/{RUN}/report.md", "deny"),
+        (f"cp {RUN}/report.md copy.md", None),
+        (f"cp notes/draft.md {RUN}", None),
+        (f"tee copy.md < {RUN}/report.md", None),
+        (f"perl -Mstrict -ne print {RUN}/report.md", None),
+    ],
+)
+def test_other_ways_to_replace_a_file(hook, project, run, monkeypatch, command, expected):
+    monkeypatch.setenv("HOME", str(project.root))
+    assert decision(hook, command=command) == expected

@@ -45,15 +45,34 @@ def test_it_works_before_the_environment_is_built_and_does_not_build_it(hook, pr
     assert not (plugin / ".runtime").exists()
 
 
-def test_everyday_events_do_not_even_start_python(hook, project, isolated):
+@pytest.fixture
+def python_says_it_started(hook, isolated, monkeypatch):
     python = isolated / "tools" / "python3"
     python.unlink()
     python.write_text("#!/bin/sh\necho '{\"started\": true}'\n")
     python.chmod(0o755)
+    monkeypatch.setenv("DEEPCITE_PYTHON", str(python))
 
+
+def test_everyday_events_do_not_even_start_python(hook, project, python_says_it_started):
     assert hook("UserPromptSubmit", prompt="/deepcite Why?") == {"started": True}
-    assert hook("UserPromptSubmit", prompt="Fix the build") is None
+    assert hook("UserPromptSubmit", prompt="Fix the build in ~/deepcite") is None
     assert hook("PreToolUse", tool_input={"command": "npm run build"}) is None
+    assert hook("PreToolUse", tool_input={"command": "grep -r override src"}) is None
     assert hook("PreToolUse", tool_input={"file_path": str(project.root / ".agent" / "README.md")}) is None
     assert hook("SessionStart", source="resume") is None
+    project.write(".agent/research/done/ship.json", "{}")
+    assert hook("SessionStart", source="compact") is None
     assert hook("Stop") is None
+
+
+def test_what_a_file_or_an_output_says_is_not_looked_at(hook, python_says_it_started):
+    text = '"command": "deepcite override unblock" in .agent/research\n' * 5000
+    assert hook("PreToolUse", tool_input={"file_path": "notes.yml", "content": text}) is None
+    assert hook("PostToolUse", tool_input={"command": "cat notes.yml"}, tool_response={"stdout": text}) is None
+
+
+def test_an_installed_copy_does_not_depend_on_the_python_on_path(hook, project, python_says_it_started, monkeypatch):
+    monkeypatch.setenv("CLAUDE_PLUGIN_ROOT", project.must("install")["path"])
+    monkeypatch.delenv("DEEPCITE_PYTHON")
+    assert "--query-file" in hook("UserPromptSubmit", prompt="/deepcite Why?")["additionalContext"]

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from deepcite.host.hooks.session import MAX_BLOCKS_PER_STEP
@@ -80,3 +82,24 @@ def test_a_new_run_is_known_from_what_init_printed(hook, project, run):
 def test_the_run_is_found_from_another_folder(hook, project, run, command):
     hook("PreToolUse", cwd=str(project.root.parent), tool_input={"command": command.format(slug=run.slug)})
     assert "step 1 (decompose)" in hook("SessionStart", cwd="/", source="resume")["additionalContext"]
+
+
+def test_a_recent_run_that_no_session_claims_is_mentioned_after_compaction(hook, run):
+    context = hook("SessionStart", source="compact")["additionalContext"]
+    assert "step 1 (decompose)" in context
+    assert f"If you were working on it, `deepcite run resume --run {run.slug}`" in context
+    assert hook("Stop") is None
+
+    os.utime(run.dir, (0, 0))
+    assert hook("SessionStart", source="compact") is None
+
+
+def test_a_shipped_run_is_forgotten(hook, harbour, isolated, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
+    hook("PreToolUse", tool_input={"command": f"deepcite run resume --run {harbour.run.slug}"})
+    note = isolated / ".cache/deepcite/sessions/one"
+    assert note.exists()
+    harbour.through(6)
+    assert hook("Stop") is None
+    assert not note.exists()
+    assert hook("SessionStart", source="compact") is None

@@ -36,10 +36,7 @@ def _written_paths(event: Event) -> Iterator[Path]:
     if given := event.text("tool_input", "file_path") or event.text("tool_input", "notebook_path"):
         yield event.cwd / given
     for folder, command in shell.commands_in_folders(event.command, event.cwd):
-        for word in shell.written_paths(command):
-            # A word of sed's may be its script, and not a file.
-            if command[0] != "sed" or os.path.lexists(folder / word):
-                yield folder / word
+        yield from shell.written_paths(command, folder)
 
 
 def _run_files(path: Path) -> Iterator[tuple[Run, str]]:

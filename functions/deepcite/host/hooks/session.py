@@ -15,10 +15,11 @@ from deepcite.files import read_json, write_json
 from deepcite.host.hooks import shell
 from deepcite.host.hooks.event import Answer, Event
 from deepcite.resources import fill
-from deepcite.runs.directory import QUERY, Project, Run
+from deepcite.runs.directory import QUERY, SHIP, Project, Run
 
 MAX_BLOCKS_PER_STEP = 3
 NOTE_LIFE_SECONDS = 14 * 24 * 3600
+RECENT_SECONDS = 6 * 3600
 _DRIVING = (["run", "init"], ["run", "resume"], ["run", "step"])
 
 
@@ -52,9 +53,27 @@ def note_new_run(event: Event) -> Answer:
 
 def restate(event: Event) -> Answer:
     note = _read_note(event)
-    if not note or (state := _state(note))["status"] == "shipped":
+    if not note:
+        return _mention_unclaimed_run(event) if event.text("source") == "compact" else None
+    state = _state(note.run)
+    if state["status"] == "shipped":
+        _forget(event)
         return None
     return event.add_context(fill("hooks/restate.md", **state))
+
+
+def _mention_unclaimed_run(event: Event) -> Answer:
+    """A run that was started through an alias or a script is in no note, and may still be this session's."""
+    runs = [run for run in Project.locate(start=event.cwd).runs() if not run.path(SHIP).exists()]
+    for run in sorted(runs, key=lambda run: run.dir.stat().st_mtime, reverse=True):
+        if time.time() - run.dir.stat().st_mtime < RECENT_SECONDS and not _is_claimed(run):
+            return event.add_context(fill("hooks/unclaimed.md", **_state(run.vetted())))
+    return None
+
+
+def _is_claimed(run: Run) -> bool:
+    notes = (Note(**read_json(path)) for path in _notes_dir().glob("[!.]*"))
+    return any((note.agent_dir, note.slug) == (str(run.project.agent_dir.resolve()), run.slug) for note in notes)
 
 
 def keep_going(event: Event) -> Answer:
@@ -62,7 +81,9 @@ def keep_going(event: Event) -> Answer:
     note = _read_note(event)
     if not note or not _is_headless() or _has_background_work(event):
         return None
-    state = _state(note)
+    state = _state(note.run)
+    if state["status"] == "shipped":
+        _forget(event)
     if state["status"] != "active" or note.blocked_at.count(state["next_step"]) >= MAX_BLOCKS_PER_STEP:
         return None
     _write_note(event, Note(note.agent_dir, note.slug, [*note.blocked_at, state["next_step"]]))
@@ -77,10 +98,10 @@ def _has_background_work(event: Event) -> bool:
     return any(task.get("status") in ("running", "pending") for task in event.fields.get("background_tasks") or ())
 
 
-def _state(note: Note) -> dict[str, Any]:
+def _state(run: Run) -> dict[str, Any]:
     from deepcite.pipeline.manifest import manifest
 
-    return {**manifest(note.run), "slug": note.slug, "dir": note.run.dir}
+    return {**manifest(run), "slug": run.slug, "dir": run.dir}
 
 
 def _driving_calls(event: Event) -> Iterator[tuple[Project, shell.Call]]:
@@ -104,8 +125,13 @@ def _write_note(event: Event, note: Note) -> None:
     write_json(_notes_dir() / str(event.session_id), vars(note))
 
 
+def _forget(event: Event) -> None:
+    """Without a note, the session's later events do not start Python."""
+    (_notes_dir() / str(event.session_id)).unlink(missing_ok=True)
+
+
 def _remember(event: Event, run: Run) -> None:
-    known, new = _read_note(event), Note(str(run.project.agent_dir), run.slug)
+    known, new = _read_note(event), Note(str(run.project.agent_dir.resolve()), run.slug)
     if known and (known.agent_dir, known.slug) == (new.agent_dir, new.slug):
         return
     _write_note(event, new)

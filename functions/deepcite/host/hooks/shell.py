@@ -1,14 +1,20 @@
 """Reads a Bash command line far enough to see what it runs and what it writes."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path, PurePosixPath
 
+from deepcite.runs.directory import expand_home
+
 _SEPARATORS = frozenset("();|&\n")
-_PROGRAMS = {"deepcite": [], "deepcite.exe": [], "research_run.py": ["run"]}
+_PROGRAMS = {"deepcite": [], "deepcite.exe": [], "research_run.py": ["run"], "source_store.py": ["sources"]}
+_REDIRECTIONS = (">", ">>", "&>", "&>>", ">|")
+_ANY_REDIRECTION = re.compile(r"[<>&|]+")
+_IN_PLACE = re.compile(r"-[Ernpsuz0]*i|--in-place")
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ def simple_commands(line: str) -> list[list[str]]:
 def commands_in_folders(line: str, folder: Path) -> Iterator[tuple[Path, list[str]]]:
     for command in simple_commands(line):
         if command[0] == "cd":
-            folder = folder / command[-1]
+            folder = folder / expand_home(command[-1])
         else:
             yield folder, command
 
@@ -69,9 +75,23 @@ def program_name(word: str) -> str:
     return PurePosixPath(word.replace("\\", "/")).name.lower()
 
 
-def written_paths(command: list[str]) -> Iterator[str]:
+def written_paths(command: list[str], folder: Path) -> Iterator[Path]:
     """The targets of the usual ways to edit from a shell. The seals catch the others afterwards."""
-    yield from (target for word, target in pairwise(command) if word in (">", ">>", "&>", "&>>", ">|"))
-    program = program_name(command[0])
-    if program == "tee" or (program == "sed" and any(word.startswith(("-i", "--in-place")) for word in command)):
-        yield from (word for word in command[1:] if not word.startswith("-"))
+    yield from (folder / expand_home(target) for word, target in pairwise(command) if word in _REDIRECTIONS)
+    program, words = program_name(command[0]), _arguments(command)
+    paths = [folder / expand_home(word) for word in words if not word.startswith("-")]
+    if program == "tee":
+        yield from paths
+    elif program == "truncate" or (program in ("sed", "perl") and any(map(_IN_PLACE.match, words))):
+        # A word may be the script or the size, and not a file.
+        yield from filter(os.path.isfile, paths)
+    elif program in ("cp", "mv") and len(paths) > 1:
+        *sources, target = paths
+        yield from (target / source.name for source in sources) if target.is_dir() else [target]
+
+
+def _arguments(command: list[str]) -> list[str]:
+    """The words between the program and its first redirection."""
+    words = list(takewhile(lambda word: not _ANY_REDIRECTION.fullmatch(word), command[1:]))
+    names_a_stream = len(words) < len(command) - 1 and words[-1:] in (["1"], ["2"])
+    return words[:-1] if names_a_stream else words
