@@ -1,4 +1,7 @@
+import sys
 from pathlib import Path
+
+import pytest
 
 from deepcite.host import checkup
 from support.platforms import Platforms
@@ -42,7 +45,9 @@ def test_a_bad_setting_fails_and_the_other_checks_still_run(project):
 
 def test_a_missing_dependency_is_named(project, tmp_path, monkeypatch):
     asked = "    # via\n    #   other\n    #   deepcite (pyproject.toml)\n"
-    (tmp_path / "requirements.lock").write_text(f"indirect==1\n    # via click\nabsent==1\n{asked}click==8\n{asked}")
+    (tmp_path / "requirements.lock").write_text(
+        f"indirect==1\n    # via click\nabsent==1 ; os_name != 'x'\n{asked}click==8\n{asked}"
+    )
     monkeypatch.setattr(checkup, "SKILL_DIR", tmp_path)
     assert checks(project)["dependencies"]["message"].endswith("lacks absent")
 
@@ -57,3 +62,43 @@ def test_platforms_are_asked_only_with_live(project, sites, monkeypatch):
     live = checks(project, "--live")
     assert [live[f"search: {name}"]["status"] for name in ("searxng", "openalex", "tavily")] == ["pass", "warn", "skip"]
     assert "TAVILY_API_KEY" in live["search: tavily"]["message"]
+
+
+def test_a_dependency_that_the_search_needs_can_be_missing(project, monkeypatch):
+    monkeypatch.setitem(sys.modules, "deepcite.search.probe", None)
+    assert checks(project)["search"]["status"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("rule", "status"),
+    [
+        ("WebFetch", "warn"),
+        ("Bash", "warn"),
+        ("Bash(deepcite:*)", "warn"),
+        ("Bash(rm *)", "pass"),
+        ("Read(.env)", "pass"),
+    ],
+)
+def test_a_rule_of_the_users_that_wins_is_named(project, rule, status):
+    project.must("install", "--rules-only")
+    project.write(".claude/settings.local.json", {"permissions": {"deny": [rule]}})
+    found = checks(project)["permission-rules"]
+    assert (found["status"], rule in found["message"]) == (status, status == "warn")
+
+
+def test_broken_settings_of_the_host_only_warn(project):
+    project.write(".claude/settings.json", '{"a": 1,}')
+    assert project.call("doctor").code == 0
+    assert "not valid JSON" in checks(project)["permission-rules"]["message"]
+
+
+def test_a_user_of_other_hosts_is_asked_for_the_path_and_not_for_claude_code(project, monkeypatch):
+    folder = Path(project.must("install", "--host", "agents")["path"])
+    monkeypatch.setenv("PATH", "")
+    warned = {name: check["fix"] for name, check in checks(project).items() if check["status"] == "warn"}
+    assert warned == {"command": f"add {folder / 'bin'} to PATH"}
+
+
+def test_a_launcher_that_lost_its_mode_is_noticed(project):
+    (Path(project.must("install")["path"]) / "bin" / "deepcite").chmod(0o644)
+    assert checks(project)["skill"]["fix"].startswith("chmod +x")

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import stat
 import subprocess
@@ -97,7 +98,7 @@ def test_an_upgrade_renews_files_and_drops_what_the_old_version_added(project, h
     for rules in (receipt["rules"], settings["permissions"]):
         rules["allow"].append("Bash(deepcite old *)")
     home.write(".claude/deepcite-install.json", receipt)
-    home.write(".claude/settings.json", settings)
+    home.write(".claude/settings.json", json.dumps(settings, indent=2) + "\n")
 
     assert len(project.must("install")["changes"]) == 3
     assert files_in(home.root) == current
@@ -206,3 +207,59 @@ def test_enable_leaves_other_keys_alone(project):
 @pytest.mark.parametrize("arguments", [("install", "--user", "--project"), ("enable", "--check", "--off")])
 def test_flags_that_contradict_are_refused(project, arguments):
     assert "not both" in project.call(*arguments).data["error"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{\n  "permissions": {\n    "allow": [],\n    "deny": [],\n    "ask": []\n  }\n}',
+        '{\n    "permissions": {}\n}\n',
+        '{\r\n\t"name": "é \\ud83d"\r\n}\r\n',
+    ],
+)
+def test_uninstall_gives_back_the_settings_byte_for_byte(project, home, content):
+    path = home.write(".claude/settings.json", content.encode())
+    for command in (["install", "--rules-only"], ["install", "--rules-only"], ["uninstall"]):
+        project.must(*command)
+    assert path.read_bytes() == content.encode()
+
+
+def test_a_committed_copy_survives_the_projects_git_settings(project, tmp_path):
+    def git(*arguments):
+        person = ("-c", "user.name=A", "-c", "user.email=a@example.org")
+        subprocess.run(["git", *person, *arguments], cwd=project.root, check=True, capture_output=True)
+
+    project.write(".gitignore", "bin/\n*.lock\ndata/\nruns/\n")
+    folder = Path(project.must("install", "--project")["path"])
+    git("init")
+    git("add", "--all")
+    git("commit", "--message", "Add deepcite")
+    git("clone", "--config", "core.autocrlf=true", ".", tmp_path / "theirs")
+
+    theirs = tmp_path / "theirs" / folder.relative_to(project.root)
+    shutil.rmtree(folder / ".runtime")
+    assert files_in(theirs) == files_in(folder)
+    assert all(os.access(theirs / name, os.X_OK) for name in ("bin/deepcite", "functions/ship_gate.py"))
+
+
+def test_the_copy_for_one_host_installs_all_of_it_for_another(project, home):
+    launcher = Path(project.must("install", "--host", "agents")["path"]) / "bin" / "deepcite"
+    subprocess.run([launcher, "install"], cwd=project.root, check=True, capture_output=True)
+    assert (home.root / ".claude/skills/deepcite/hooks/hooks.json").exists()
+    assert project.must("install")["changes"] == []
+
+
+def test_a_project_install_never_lands_in_the_users_own_settings(home):
+    home.configure()
+    below = Project(home.root / "code")
+    assert "--agent-dir .agent" in below.call("install", "--project").data["error"]
+    assert not (home.root / ".claude").exists()
+    below.must("install", "--project", "--rules-only", "--agent-dir", ".agent")
+    assert (below.root / ".claude/settings.json").exists()
+
+
+def test_install_says_when_the_users_settings_win_over_it(project, home):
+    home.write(".claude/settings.json", {"permissions": {"ask": ["Bash"]}, "disableAllHooks": True})
+    said = project.text("install", "--rules-only").stdout
+    assert "Bash in permissions.ask" in said
+    assert "disableAllHooks" in said

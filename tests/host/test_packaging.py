@@ -42,7 +42,13 @@ def test_the_wheel_carries_all_that_install_copies():
     carried = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
     assert all(place == f"deepcite/skill/{name}" for name, place in carried.items())
     prefixes = tuple(f"{name}/" for name in [*carried, "functions/deepcite"])
-    assert [name for name in skill_files.shipped("claude") if not f"{name}/".startswith(prefixes)] == []
+    assert [name for name in skill_files.shipped() if not f"{name}/".startswith(prefixes)] == []
+
+
+def test_neither_the_wheel_nor_an_installed_copy_carries_what_only_developers_need():
+    wheel = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]
+    names = [*wheel["packages"], *wheel["force-include"], *skill_files.shipped()]
+    assert not {name.split("/")[0] for name in names} & {".", "examples", "tests", "benchmarks", "docs"}
 
 
 def test_the_documented_rules_are_those_that_install_adds(project):

@@ -1,14 +1,17 @@
 """`doctor`."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import click
 
 from deepcite.cli.base import Command, Reply, current_project
 from deepcite.errors import DeepciteError
 from deepcite.host.checkup import Finding, check_all
-from deepcite.search.probe import Probe, probe_platforms
 from deepcite.text.fence import fence
+
+if TYPE_CHECKING:
+    from deepcite.search.probe import Probe
 
 
 @click.command(cls=Command)
@@ -18,7 +21,13 @@ def doctor(live: bool) -> Reply:
     project = current_project()
     findings = check_all(project)
     try:
+        # Imported late: it needs the dependencies whose absence this command must be able to report.
+        from deepcite.search.probe import probe_platforms
+
         probes = probe_platforms(live, project)
+    except ImportError as error:
+        fix = findings["dependencies"].fix or "install the dependencies again"
+        probes, findings["search"] = [], Finding("fail", str(error), fix)
     except DeepciteError as error:
         probes, findings["search"] = [], Finding("fail", str(error), "mend that setting")
     findings |= {f"search: {probe.platform}": _platform_finding(probe) for probe in probes}
@@ -35,7 +44,7 @@ def doctor(live: bool) -> Reply:
     return Reply(data, "\n".join(lines), ok=not counts["fail"])
 
 
-def _platform_finding(probe: Probe) -> Finding:
+def _platform_finding(probe: "Probe") -> Finding:
     if probe.live == "failed":
         return Finding("warn", "the query failed", "see its message below, and check the key, address and network")
     if probe.live == "empty":

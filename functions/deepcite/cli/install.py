@@ -7,9 +7,10 @@ import click
 
 from deepcite.cli.base import Command, Function, Reply, current_project
 from deepcite.errors import DeepciteError, Refusal
-from deepcite.host import installer
+from deepcite.host import checkup, installer
 from deepcite.host.enabling import HOW_TO_ENABLE, Switch, is_enabled
 from deepcite.host.targets import HOSTS, Target
+from deepcite.resources import SKILL_DIR
 
 
 def _target_options(command: Function) -> Function:
@@ -22,7 +23,13 @@ def _target_options(command: Function) -> Function:
 def _target(user: bool, project: bool, host: str) -> Target:
     if user and project:
         raise DeepciteError("give --user or --project, not both")
-    return Target(host, current_project() if project else None)
+    target = Target(host, current_project() if project else None)
+    if target.is_home_as_project:
+        raise DeepciteError(
+            f"the project here is your home folder, so {target.base} would count for every project. "
+            "Pass --user for that, or go to the project's folder and pass --agent-dir .agent"
+        )
+    return target
 
 
 @click.command(cls=Command)
@@ -38,16 +45,21 @@ def install(user: bool, project: bool, host: str, rules_only: bool) -> Reply:
 
 
 def _next_steps(target: Target) -> Iterator[str]:
-    if not is_enabled(current_project()):
-        yield "This project's config turns deepcite off; `deepcite enable` turns it on here."
+    project = current_project()
+    if checkup.checked(checkup.enabled, project).status != "pass":
+        yield "This project's config does not let deepcite run; `deepcite enable` turns it on here."
+    if not shutil.which("deepcite"):
+        folder = target.skill_dir if (target.skill_dir / "bin").is_dir() else SKILL_DIR
+        who = "the host" if target.host == "agents" else "your own shell"
+        yield f"Add {folder / 'bin'} to PATH, so that {who} finds the `deepcite` command."
     if target.host == "agents":
-        if not shutil.which("deepcite"):
-            yield f"Add {target.skill_dir / 'bin'} to PATH, so that the host finds the `deepcite` command."
         yield "Next: start the host and ask it to research a question with deepcite."
-    elif target.project:
-        yield "Next: start Claude Code here, trust the folder when it asks, and type /deepcite and your question."
-    else:
-        yield "Next: start Claude Code and type /deepcite and your question."
+        return
+    for finding in (checkup.checked(check, project) for check in (checkup.rules, checkup.hooks)):
+        if finding.status == "warn":
+            yield f"Warning: {finding.message}; {finding.fix}."
+    where = f" in {project.root}, trust the folder when it asks," if target.project else ""
+    yield f"Next: start Claude Code{where} and type /deepcite and your question."
 
 
 @click.command(cls=Command)

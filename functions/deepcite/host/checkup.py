@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -21,7 +22,7 @@ from deepcite.runs.settings import resolve
 from deepcite.runs.user import user_config
 
 # A pin, then the comment that says who asked for it.
-_DIRECT_DEPENDENCY = re.compile(r"^([\w.-]+)==\S+\n(?: +#.*\n)*? +#.*\(pyproject\.toml\)", re.MULTILINE)
+_DIRECT_DEPENDENCY = re.compile(r"^([\w.-]+)==.+\n(?: +#.*\n)*? +#.*\(pyproject\.toml\)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,18 @@ class Finding:
     fix: str = ""
 
 
+_FOR_OTHER_HOSTS = Finding("skip", "installed for other hosts only")
+
+
 def dependencies(_: Project) -> Finding:
     lock_file = SKILL_DIR / "requirements.lock"
-    wanted = _DIRECT_DEPENDENCY.findall(lock_file.read_text(encoding="utf-8"))
+    wanted = dict.fromkeys(_DIRECT_DEPENDENCY.findall(lock_file.read_text(encoding="utf-8")))
     missing = [name for name in wanted if not any(metadata.distributions(name=name))]
     if missing:
-        return Finding("fail", f"{sys.executable} lacks {', '.join(missing)}", f"install {lock_file} there with pip")
+        fix = f"install {lock_file} there with pip"
+        if Path(sys.prefix).parent.name in (skill_files.RUNTIME, "environments"):
+            fix = f"delete {sys.prefix}; the next command builds it again"
+        return Finding("fail", f"{sys.executable} lacks {', '.join(missing)}", fix)
     return Finding("pass", f"Python {sys.version.split()[0]} at {sys.executable} has all {len(wanted)}")
 
 
@@ -76,7 +83,9 @@ def enabled(project: Project) -> Finding:
     return Finding("pass", "the slash command is on here")
 
 
-def claude_code(_: Project) -> Finding:
+def claude_code(project: Project) -> Finding:
+    if _only_other_hosts(project):
+        return _FOR_OTHER_HOSTS
     if not (client := shutil.which("claude")):
         fix = "install Claude Code for /deepcite and --engine claude; `deepcite ask` works without it"
         return Finding("warn", "`claude` is not on PATH", fix)
@@ -86,29 +95,71 @@ def claude_code(_: Project) -> Finding:
 
 
 def skill(project: Project) -> Finding:
-    found = [target for target in _targets(project) if (target.skill_dir / "SKILL.md").exists()]
+    found = _installed(project)
     for target in found:
         receipt = target.receipt()
-        if receipt and receipt.files and skill_files.differing(target.skill_dir, skill_files.shipped(target.host)):
-            return Finding("warn", f"{target.skill_dir} differs from this version", f"deepcite install {target.flags}")
+        if not receipt or not receipt.files:
+            continue
+        again = f"deepcite install {target.flags}"
+        if skill_files.differing(target.skill_dir, skill_files.shipped()):
+            return Finding("warn", f"{target.skill_dir} differs from this version", again)
+        if not os.access(launcher := target.skill_dir / skill_files.LAUNCHER, os.X_OK):
+            return Finding("warn", f"{launcher} is not executable", f"chmod +x {shlex.quote(str(launcher))}")
     places = [str(target.skill_dir) for target in found] + list(_plugins(project))
     if not places:
         return Finding("warn", "not installed in any host", "deepcite install --user")
     return Finding("pass", ", ".join(places))
 
 
+def command(project: Project) -> Finding:
+    if found := shutil.which("deepcite"):
+        return Finding("pass", found)
+    others = [target for target in _installed(project) if target.host != "claude"]
+    if not others:
+        return Finding("skip", f"`deepcite` is not on PATH; Claude Code finds it, and you can add {SKILL_DIR / 'bin'}")
+    return Finding("warn", "`deepcite` is not on PATH", f"add {others[0].skill_dir / 'bin'} to PATH")
+
+
 def rules(project: Project) -> Finding:
+    if _only_other_hosts(project):
+        return _FOR_OTHER_HOSTS
     missing = permissions.RULES
     for path in _claude_settings(project):
         missing = permissions.without(missing, permissions.listed(config_file.load(path), path))
     if names := [rule for entries in missing.values() for rule in entries]:
         fix = "deepcite install --user" + (" --rules-only" if any(_plugins(project)) else "")
         return Finding("warn", f"Claude Code's settings lack {', '.join(names)}", fix)
+    for path in _claude_settings(project):
+        if theirs := permissions.overriding(config_file.load(path)):
+            message = f"{path} has {', '.join(theirs)}, which wins over deepcite's rules"
+            return Finding("warn", message, "narrow or remove that, or expect prompts and refusals in a run")
     return Finding("pass", "a run needs no permission prompt")
 
 
+def hooks(project: Project) -> Finding:
+    if _only_other_hosts(project):
+        return _FOR_OTHER_HOSTS
+    for path in reversed(_claude_settings(project)):
+        disabled = config_file.load(path).get("disableAllHooks")
+        if disabled:
+            message = f"disableAllHooks in {path} turns them off, so nothing keeps the question or guards sealed files"
+            return Finding("warn", message, "remove that key")
+        if disabled is not None:
+            break
+    return Finding("pass", "no setting turns them off")
+
+
+def _installed(project: Project) -> list[Target]:
+    return [target for target in _targets(project) if (target.skill_dir / "SKILL.md").exists()]
+
+
+def _only_other_hosts(project: Project) -> bool:
+    return {target.host for target in _installed(project)} == {"agents"} and not any(_plugins(project))
+
+
 def _targets(project: Project) -> list[Target]:
-    return [Target(host, scope) for host in HOSTS for scope in (None, project)]
+    targets = (Target(host, scope) for host in HOSTS for scope in (None, project))
+    return [target for target in targets if not target.is_home_as_project]
 
 
 def _claude_settings(project: Project) -> list[Path]:
@@ -131,16 +182,20 @@ CHECKS: dict[str, Callable[[Project], Finding]] = {
     "enabled": enabled,
     "claude-code": claude_code,
     "skill": skill,
+    "command": command,
     "permission-rules": rules,
+    "hooks": hooks,
 }
+# `deepcite ask` works whatever these find.
+_OF_THE_HOST = (claude_code, skill, command, rules, hooks)
 
 
 def check_all(project: Project) -> dict[str, Finding]:
-    return {name: _checked(check, project) for name, check in CHECKS.items()}
+    return {name: checked(check, project) for name, check in CHECKS.items()}
 
 
-def _checked(check: Callable[[Project], Finding], project: Project) -> Finding:
+def checked(check: Callable[[Project], Finding], project: Project) -> Finding:
     try:
         return check(project)
-    except DeepciteError as error:
-        return Finding("fail", str(error), "mend that file")
+    except (DeepciteError, OSError) as error:
+        return Finding("warn" if check in _OF_THE_HOST else "fail", str(error), "mend that file")

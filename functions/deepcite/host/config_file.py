@@ -1,12 +1,13 @@
 """Changing a JSON file that belongs to the user or to another program, and losing nothing in it."""
 
 import json
+import re
 import stat
 from pathlib import Path
 from typing import Any
 
 from deepcite.errors import DeepciteError
-from deepcite.files import json_text, read_text, write_text
+from deepcite.files import read_bytes, read_text, write_bytes
 
 
 def load(path: Path) -> dict[str, Any]:
@@ -25,9 +26,18 @@ def save(path: Path, value: dict[str, Any]) -> None:
     """Write through a link, as dotfile managers make them, and keep the mode: the file may hold keys."""
     target = path.resolve()
     mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
-    write_text(target, json_text(value))
+    write_bytes(target, _laid_out(value, like=read_bytes(target) if target.exists() else b""))
     if mode is not None:
         target.chmod(mode)
+
+
+def _laid_out(value: dict[str, Any], like: bytes) -> bytes:
+    """Keep the file's indent and line ends, so that a diff shows only what changed."""
+    indent = re.search(rb'\n([ \t]+)"', like)
+    text = json.dumps(value, ensure_ascii=False, indent=indent[1].decode() if indent else 2)
+    text += "" if like.endswith(b"}") else "\n"
+    # Half a surrogate pair goes back as the escape that it was read from.
+    return text.replace("\n", "\r\n" if b"\r\n" in like else "\n").encode("utf-8", "backslashreplace")
 
 
 def save_or_remove(path: Path, value: dict[str, Any], *, ours: bool) -> None:

@@ -28,6 +28,7 @@ def install(target: Target, *, rules_only: bool = False) -> list[str]:
         files=sorted({*old.files, *files}),
         rules=joined(old.rules, added),
         made_settings=old.made_settings or not target.settings_path.exists(),
+        empty_before=sorted({*old.empty_before, *permissions.empty_keys(settings)}),
     )
     if not enabled:
         receipt = replace(receipt, enabled_it=True, enabled_before=enabled)
@@ -54,7 +55,7 @@ def uninstall(target: Target) -> list[str]:
     changes = list(_restore_switch(target, receipt))
     rules = without(present, receipt.rules)
     if rules != present:
-        remaining = permissions.with_rules(settings, rules)
+        remaining = permissions.with_rules(settings, rules, keep=receipt.empty_before)
         config_file.save_or_remove(target.settings_path, remaining, ours=receipt.made_settings)
         changes += _rule_changes(target, present, rules)
     if receipt.files and not target.skill_dir.is_symlink():
@@ -68,14 +69,14 @@ def uninstall(target: Target) -> list[str]:
 
 def _files_to_copy(target: Target, old: Receipt) -> dict[str, Path]:
     folder = target.skill_dir
-    if folder.resolve() == SKILL_DIR and (folder.is_symlink() or not old.files):
-        return {}  # The user cloned or linked this very checkout there.
+    if folder.resolve() == SKILL_DIR:
+        return {}  # This is the installed copy, or the user cloned or linked this very checkout there.
     if folder.is_symlink() or (not old.files and (folder.is_file() or (folder / "SKILL.md").exists())):
         raise DeepciteError(
             f"{folder} was not made by `deepcite install`, so it was left alone. "
             "Move it away, or keep it and pass --rules-only"
         )
-    return skill_files.shipped(target.host)
+    return skill_files.shipped()
 
 
 def _settings(target: Target) -> tuple[dict[str, Any], dict[str, list[str]]]:
@@ -106,4 +107,5 @@ def _restore_switch(target: Target, receipt: Receipt) -> Iterator[str]:
             other.save_receipt(replace(theirs, enabled_it=True, enabled_before=receipt.enabled_before))
             return
     target.switch.write(receipt.enabled_before)
+    skill_files.remove_empty(target.switch.path.parent, up_to=target.switch.path.parent)
     yield f"put enabled back as it was in {target.switch.path}"

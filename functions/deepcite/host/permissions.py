@@ -1,6 +1,7 @@
 """The permission rules that let a run go through Claude Code without prompts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -57,13 +58,38 @@ def joined(rules: Rules, others: Rules) -> dict[str, list[str]]:
     return {kind: [*rules.get(kind, ()), *new[kind]] for kind in RULES}
 
 
-def with_rules(settings: Mapping[str, Any], rules: Rules) -> dict[str, Any]:
-    """The settings with these rules in place of theirs. A list that has become empty goes."""
+def empty_keys(settings: Mapping[str, Any]) -> list[str]:
+    """Claude Code itself writes empty lists, and they are not ours to take away."""
+    permissions = settings.get("permissions")
+    return ["permissions"] if permissions == {} else [kind for kind in RULES if (permissions or {}).get(kind) == []]
+
+
+def with_rules(settings: Mapping[str, Any], rules: Rules, keep: Collection[str] = ()) -> dict[str, Any]:
+    """The settings with these rules in place of theirs. What has become empty goes, unless `keep` names it."""
     permissions = dict(settings.get("permissions") or {})
     for kind, entries in rules.items():
-        if entries:
+        if entries or (kind in keep and kind in permissions):
             permissions[kind] = list(entries)
         elif permissions.get(kind):
             del permissions[kind]
     updated = {**settings, "permissions": permissions}
-    return updated if permissions else {key: value for key, value in updated.items() if key != "permissions"}
+    if not permissions and "permissions" not in keep:
+        del updated["permissions"]
+    return updated
+
+
+def overriding(settings: Mapping[str, Any]) -> list[str]:
+    """The user's rules that cover something a run needs. A deny or ask rule wins over any allow rule."""
+    permissions = settings.get("permissions") or {}
+    return [
+        f"{rule} in permissions.{kind}"
+        for kind in ("deny", "ask")
+        if isinstance(permissions.get(kind), list)
+        for rule in permissions[kind]
+        if isinstance(rule, str) and _covers_a_need(rule)
+    ]
+
+
+def _covers_a_need(rule: str) -> bool:
+    patterns = (rule.replace(":*)", " *)"), f"{rule}(*)")
+    return any(fnmatchcase(needed, pattern) for needed in (*RULES["allow"], "Agent", "Write") for pattern in patterns)

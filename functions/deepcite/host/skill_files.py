@@ -10,16 +10,28 @@ from pathlib import Path
 from deepcite.files import write_bytes, write_text
 from deepcite.resources import PACKAGE_DIR, SKILL_DIR
 
-_EVERY_HOST = ("SKILL.md", "LICENSE", "requirements.lock", "steps/*", "agents/*", "reference/**/*", "functions/*.py")
-_CLAUDE_ONLY = (".claude-plugin/plugin.json", "hooks/*")
 LAUNCHER = "bin/deepcite"
 RUNTIME = ".runtime"  # what the launcher keeps about this machine
+# The same for every host, so that any copy can install for any other.
+_PATTERNS = (
+    LAUNCHER,
+    "SKILL.md",
+    "LICENSE",
+    "requirements.lock",
+    "steps/*",
+    "agents/*",
+    "reference/**/*",
+    "functions/*.py",
+    "hooks/*",
+    ".claude-plugin/plugin.json",
+)
+# A project may commit the copy. Its own rules, such as `bin/` or CRLF line ends, would leave teammates a broken one.
+_FOR_GIT = {".gitignore": f"!*\n/{RUNTIME}/\n__pycache__/\n.DS_Store\n", ".gitattributes": "* text=auto eol=lf\n"}
 
 
-def shipped(host: str) -> dict[str, Path]:
+def shipped() -> dict[str, Path]:
     """Each file's name in the installed folder, and where it is now."""
-    patterns = (LAUNCHER, *_EVERY_HOST, *(_CLAUDE_ONLY if host == "claude" else ()))
-    files = {name: path for pattern in patterns for name, path in _files(SKILL_DIR, pattern)}
+    files = {name: path for pattern in _PATTERNS for name, path in _files(SKILL_DIR, pattern)}
     package = {name: path for name, path in _files(PACKAGE_DIR, "**/*") if not name.startswith("skill/")}
     return files | {f"functions/deepcite/{name}": path for name, path in package.items()}
 
@@ -43,11 +55,13 @@ def copy(folder: Path, files: dict[str, Path]) -> list[str]:
     changed = differing(folder, files)
     for name in changed:
         write_bytes(folder / name, files[name].read_bytes())
-    (folder / LAUNCHER).chmod(0o755)
-    write_text(folder / RUNTIME / ".gitignore", "*\n")
+    for path in (folder / LAUNCHER, *folder.glob("functions/*.py")):
+        if path.read_bytes().startswith(b"#!"):
+            path.chmod(0o755)
+    for name, text in _FOR_GIT.items():
+        write_text(folder / name, text)
     lock = files["requirements.lock"].read_bytes()
     write_bytes(folder / RUNTIME / "interpreter", os.fsencode(sys.executable) + b"\n" + lock)
-    write_text(folder / "functions" / ".gitignore", "__pycache__/\n")
     return changed
 
 
@@ -66,7 +80,8 @@ def remove(folder: Path, names: Iterable[str]) -> list[str]:
 
 def remove_all(folder: Path, names: Iterable[str]) -> list[str]:
     shutil.rmtree(folder / RUNTIME, ignore_errors=True)
-    return remove(folder, [*names, "functions/.gitignore"])
+    remove(folder, _FOR_GIT)
+    return remove(folder, names)
 
 
 def remove_empty(folder: Path, *, up_to: Path) -> None:

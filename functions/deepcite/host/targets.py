@@ -20,6 +20,7 @@ class Receipt:
     files: list[str] = field(default_factory=list)
     rules: dict[str, list[str]] = field(default_factory=dict)
     made_settings: bool = False
+    empty_before: list[str] = field(default_factory=list)
     enabled_it: bool = False
     enabled_before: bool | None = None
 
@@ -35,6 +36,11 @@ class Target:
             return self.project.root / f".{self.host}"
         moved = os.environ.get("CLAUDE_CONFIG_DIR") if self.host == "claude" else None
         return Path(moved).expanduser() if moved else Path.home() / f".{self.host}"
+
+    @property
+    def is_home_as_project(self) -> bool:
+        """With a `.agent` in the home folder, that is the project of every folder below it."""
+        return self.project is not None and self.base.resolve() == Target(self.host).base.resolve()
 
     @property
     def skill_dir(self) -> Path:
@@ -61,7 +67,8 @@ class Target:
         if not stored:
             return None
         files, rules = stored.get("files"), stored.get("rules")
-        if not _is_names(files) or not isinstance(rules, dict) or not all(map(_is_names, rules.values())):
+        lists = [files, stored.get("empty_before", []), *(rules.values() if isinstance(rules, dict) else [None])]
+        if not all(map(_is_names, lists)):
             raise DeepciteError(f"{self.receipt_path} is damaged; delete it and {self.skill_dir}, then install again")
         return Receipt(**{key: stored[key] for key in asdict(Receipt()) if key in stored})
 
