@@ -29,9 +29,10 @@ def standard_name(table: str, text: str) -> str | None:
 
 @cache
 def cue(name: str) -> re.Pattern[str]:
-    """The phrases of that name in cues.toml, as one pattern. ASCII mode lets `\\b` work beside Chinese."""
+    """The phrases of that name in the cue files, as one pattern. ASCII mode lets `\\b` work beside Chinese."""
     return re.compile(_expanded(name), re.IGNORECASE | re.ASCII)
 
 
 def _expanded(name: str) -> str:
-    return re.sub(r"%(\w+)%", lambda other: _expanded(other[1]), f"(?:{'|'.join(_load('cues')[name])})")
+    phrases = _load("cues").get(name) or _load("date_cues")[name]
+    return re.sub(r"%(\w+)%", lambda other: _expanded(other[1]), f"(?:{'|'.join(phrases)})")
