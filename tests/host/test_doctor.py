@@ -102,3 +102,9 @@ def test_a_user_of_other_hosts_is_asked_for_the_path_and_not_for_claude_code(pro
 def test_a_launcher_that_lost_its_mode_is_noticed(project):
     (Path(project.must("install")["path"]) / "bin" / "deepcite").chmod(0o644)
     assert checks(project)["skill"]["fix"].startswith("chmod +x")
+
+
+def test_a_copy_that_the_plugin_hides_is_noticed(project):
+    project.must("install")
+    project.write(".claude/settings.local.json", {"enabledPlugins": {"deepcite@deepcite": True}})
+    assert "the plugin deepcite@deepcite wins" in checks(project)["skill"]["message"]

@@ -100,6 +100,9 @@ def skill(project: Project) -> Finding:
         receipt = target.receipt()
         if not receipt or not receipt.files:
             continue
+        if target.host == "claude" and not target.project and (plugin := next(_plugins(project), None)):
+            message = f"{plugin} wins, so Claude Code does not load the agents and hooks in {target.skill_dir}"
+            return Finding("warn", message, "keep one: `deepcite uninstall`, then `deepcite install --rules-only`")
         again = f"deepcite install {target.flags}"
         if skill_files.differing(target.skill_dir, skill_files.shipped()):
             return Finding("warn", f"{target.skill_dir} differs from this version", again)
