@@ -150,3 +150,16 @@ def test_no_draft_is_written_before_one_passes(ask, monkeypatch):
     written, write = [], engine.write_text
     monkeypatch.setattr(engine, "write_text", lambda path, text: (written.append(text), write(path, text)))
     assert ask("What are the action items?").code == 0 and len(written) == 1
+
+
+def test_an_item_that_says_it_stays_on_the_earlier_subject(ask, project):
+    project.write("notes/tills.md", "# Tills\n\nOne downside is the price of paper rolls.")
+    summary = ask("Which days do we deploy the shop, and what are its downsides?").data["summary"]
+    assert "Not answered: Q2" in summary.replace("**", "") and "paper" not in summary
+
+
+def test_the_letter_of_a_term_counts(ask, project):
+    project.write(
+        "notes/a.md", "# Trees\n\nA tree is a plant with a trunk.\n\n## Indexes\n\nSorted keys live in a B-tree."
+    )
+    assert ask("Explain B-trees").data["summary"].startswith("**Answer:** Sorted keys")

@@ -17,6 +17,7 @@ ALIAS_CREDIT = 0.9
 BULK_CHARS = 200_000
 _CHARS_PER_PASSAGE = 500
 _MAX_USES = 50
+_LETTERED = re.compile(r"(?<![\w'’-])[a-z]-[a-z]{3,}")
 _ACRONYM = re.compile(r"\b[A-Z]{2,5}\b", re.ASCII)
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]+[a-z][A-Za-z]+")
 
@@ -77,6 +78,11 @@ class Asked:
 
     def share(self, text: str) -> float:
         return sum(weight * self.credit(word, text) for word, weight in self.weights.items())
+
+    @cached_property
+    def lettered(self) -> list[str]:
+        """Terms such as "f-string" and "B-tree", whose words alone lose the letter."""
+        return [term.removesuffix("s") for term in _LETTERED.findall(self.text.lower())]
 
     @cached_property
     def phrases(self) -> frozenset[tuple[str, str]]:

@@ -82,6 +82,8 @@ class Ranker:
                 heading = passage.heading
                 if named := [name for name in names if key in name.lower()]:
                     fits[passage] = max(sameness(asked, name) for name in named)
+                if asked.lettered and any(term in passage.text.lower() for term in asked.lettered):
+                    fits[passage] = SAME_NAME + asked.share(passage.heading) + asked.share(passage.text)
         return sorted((each for each in fits if fits[each] >= SAME_NAME), key=lambda each: -fits[each])[:HEADED]
 
     def _passages_of(self, source: str) -> list[Passage]:

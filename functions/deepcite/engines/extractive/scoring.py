@@ -75,6 +75,7 @@ def scored_extracts(asked: Asked, place: Place) -> Iterator[Ranked]:
         signs = {
             "words": _share(asked.weights, held),
             "all_words": min(held[word] for word in _telling(asked)),
+            "lettered": any(term in said.lower() for term in asked.lettered),
             "subject": _share(asked.subject, held),
             **_wording(asked, prose),
             **_position(asked, extract, place),
@@ -131,6 +132,10 @@ def _answers(asked: Asked, extract: Extract, place: Place, own: Mapping[str, flo
     gives_figure = any(cue("gives", kind).search(extract.body) for kind in {"amount", "time"} & set(asked.wants))
     is_covered &= not about or gives_figure or any(held[word] for word in about)
     is_covered &= not asked.own or any(held[word] >= IN_TITLE for word in asked.own)
+    nearby = f"{place.title} {extract.passage.heading} {extract.passage.text}".lower()
+    is_covered &= not asked.lettered or any(term in nearby for term in asked.lettered)
+    borrowed = {word: weight for word, weight in asked.weights.items() if asked.own and word not in asked.own}
+    is_covered &= 2 * _share(borrowed, near) >= sum(borrowed.values())
     return is_covered and is_linked and not asked.unknown and not extract.body.endswith(("?", "？"))
 
 
