@@ -71,7 +71,7 @@ def test_the_writer_gets_the_passages_that_a_fetchers_note_names(harbour):
     url = harbour.sites.page("/caveat", caveats)
     harbour.through(1).prepare(2)
     harbour.must("sources", "fetch", "--url", url)
-    named = ", ".join(f"004:{number}" for number in range(1, 13))
+    named = ", ".join(f"004:{number}" for number in [*range(1, 10), "10-12"])
     harbour.must("topic", "done", "--id", "Q1", "--note", f"See the caveats in {named}, and 099:1.")
     pack = harbour.read(harbour.through(2).resume()["tasks"][0]["prompt_file"]).partition("# Material")[2]
     assert pack.partition("## Q2")[0].count("meaningless") == 12

@@ -34,6 +34,7 @@ def findings(claim, passage, context="", **options):
         ("12", "twelve", "fifteen"),
         ("a dozen", "12", "13"),
         ("two hundred and fifty thousand", "250k", "205,000"),
+        ("half a gigabyte", "0.5 GB", "5 GB"),
         ("half a million", "500,000", "1 million"),
         ("five attempts", "5 attempts", "nine attempts"),
         ("5 attempts", "five tries", "nine tries"),

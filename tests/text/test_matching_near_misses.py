@@ -158,6 +158,8 @@ def test_an_unknown_unit_may_stand_apart_from_its_figure():
     ("claim", "passage"),
     [
         ("The limit is never less than 105% of the age.", "The limit is no less than 105% of the age."),
+        ("Settings files are not restored.", "It will not restore changes made to settings files."),
+        ("and cannot take turns", "Many must write at once (and they cannot queue up and take turns)."),
         ("and not configuration files", "It will not restore any later changes made to configuration files."),
     ],
 )

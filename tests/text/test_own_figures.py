@@ -39,6 +39,7 @@ def test_only_the_marked_figure_needs_no_passage(claim, expected):
         ("At 3,000 pages (assumed), 500 arrive each second [= 3000 / 60].", [], ["derived-figures", "own-figures"]),
         ("At 3,000 pages (assumed), 30 fail [= 3000 * 0.01].", [], ["derived-figures", "own-figures"]),
         ("每分钟 3000 页（假设），即每秒 50 页 [= 3000 / 60]。", [], ["own-figures"]),
+        ("At 3,000 pages (assumed), 50 [= 3000 / 60] come a second and 100 [= 50 * 2] in two.", [], ["own-figures"]),
         ("So 50 arrive each second [= 3000 / 60].", ["50"], []),
     ],
 )

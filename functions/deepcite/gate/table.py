@@ -86,7 +86,7 @@ DRAFT_CHECKS = (
     Check("figure-context", claims.mismatches("figure-context"), only_warns=True),
     Check("weak-overlap", claims.mismatches("weak-overlap"), only_warns=True),
     Check("wording-unchecked", claims.unchecked_wording, only_warns=True),
-    Check("own-figures", claims.mismatches("own-figures"), only_warns=True),
+    Check("own-figures", claims.own_figures, only_warns=True),
     Check("waived-claims", claims.waived_claims, only_warns=True),
     Check("suggested-layout", modes.suggested_layout, only_warns=True),
 )

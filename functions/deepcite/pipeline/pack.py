@@ -19,7 +19,7 @@ PASSAGES_PER_SOURCE = 4
 MAX_SOURCES_LISTED = 120
 MAX_NOTED = 24
 _RANK_DAMPING = 10
-_PASSAGE_ID = re.compile(r"\d{3,}:\d+")
+_PASSAGE_ID = re.compile(r"(\d{3,}):(\d{1,6})(?:[-–](\d{1,6})(?![\d:]))?")
 
 
 def evidence_pack(run: Run) -> str:
@@ -32,7 +32,7 @@ def evidence_pack(run: Run) -> str:
         planned = (search["query"] for search in searches if search["item"] == topic.id)
         queries = [topic.text, topic.answered_by, *planned]
         wording[topic.id] = " ".join(queries)
-        noted = list(dict.fromkeys(_noted_passages(run, topic, stored)))
+        noted = list(dict.fromkeys(_noted_passages(run, topic, stored)))[:MAX_NOTED]
         matched = best_passages(run, topic, queries, stored)
         # A reader's choice is better than word matching, so it takes the place of the weaker matches.
         passages = list(dict.fromkeys([*noted, *matched[: max(len(matched) - len(noted), len(matched) // 2)]]))
@@ -54,10 +54,9 @@ def evidence_pack(run: Run) -> str:
 
 def _noted_passages(run: Run, topic: Topic, stored: Mapping[str, Source]) -> Iterator[Passage]:
     """Those that the fetcher pointed to. A caveat often shares no word with the item."""
-    for passage_id in _PASSAGE_ID.findall(topic.note)[:MAX_NOTED]:
-        source = stored.get(passage_id.partition(":")[0])
-        passages = read_passages(run, source) if source else None
-        yield from (passage for passage in passages or () if passage.id == passage_id)
+    for source_id, first, last in _PASSAGE_ID.findall(topic.note)[:MAX_NOTED]:
+        passages = read_passages(run, stored[source_id]) if source_id in stored else None
+        yield from (passages or [])[max(int(first) - 1, 0) : int(last or first)]
 
 
 def best_passages(run: Run, topic: Topic, queries: Sequence[str], stored: Mapping[str, Source]) -> list[Passage]:

@@ -113,6 +113,7 @@ def stem(word: str) -> str:
     if len(word) <= 3 or not word.isalpha():
         return word
     word = _without_inflection(word)
+    word = word[:-1] if word.endswith(("ore", "ere")) else word  # as "restored" has lost its e by now
     for suffix in _suffixes().get(word[-2:], ()):
         if word.endswith(suffix) and len(word) - len(suffix) > 3:
             word = word[: -len(suffix)]

@@ -36,12 +36,19 @@ def mismatches(check: str) -> Callable[[Subject], Iterator[Problem]]:
 
 def unchecked_wording(subject: Subject) -> Iterator[Problem]:
     """One warning for them all: in a report on sources in another language, this is every claim."""
-    claims = [claim for claim, mismatch in subject.mismatches if mismatch.check == "wording-unchecked"]
-    if claims:
+    message = "in another language than their passages, so only their figures were checked"
+    return _together(subject, "wording-unchecked", message, "nothing to change; the critic compares the wording")
+
+
+def own_figures(subject: Subject) -> Iterator[Problem]:
+    message = "these have figures that are marked as the writer's own, and that no passage gives"
+    return _together(subject, "own-figures", message, "nothing to change, unless one is a fact that needs a source")
+
+
+def _together(subject: Subject, check: str, message: str, fix: str) -> Iterator[Problem]:
+    if claims := [claim for claim, mismatch in subject.mismatches if mismatch.check == check]:
         more = f" and {len(claims) - _MAX_NAMED} more" * (len(claims) > _MAX_NAMED)
-        listed = ", ".join(claim.id for claim in claims[:_MAX_NAMED]) + more
-        message = f"in another language than their passages, so only their figures were checked: {listed}"
-        yield at_claim(claims[0], message, "nothing to change; the critic compares the wording")
+        yield at_claim(claims[0], f"{message}: {', '.join(claim.id for claim in claims[:_MAX_NAMED])}{more}", fix)
 
 
 def _found_elsewhere(subject: Subject, claim: Claim, mismatch: Mismatch) -> str:

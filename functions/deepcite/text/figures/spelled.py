@@ -84,7 +84,8 @@ def _lone_word(word: str, start: int, end: int) -> Numeral | None:
 def _fraction(text: str, start: int, end: int, share: Decimal) -> Numeral:
     for filler in (" a", " an", " of a"):
         following = _next_word(text, end + len(filler))[0] if text.startswith(f"{filler} ", end) else ""
-        if scales().get(following) or following in word_map("units", "periods"):
+        is_unit = len(following) > 3 and units().get(following)
+        if is_unit or scales().get(following) or following in word_map("units", "periods"):
             return Numeral(start, end + len(filler), (share,))
     return Numeral(start, end, (round(share * 100, 1).normalize(),), strength="soft", dimension="percent")
 

@@ -18,9 +18,12 @@ FACTORS = WHOLES | SCALE_FACTORS | {2, 7, 8, 12, 24, 52, 60, 365, 1440, 3600, 86
 
 
 def check_derived(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
+    own = list(claim.own_figures)
     for expression, figure in claim.derived:
-        if problem := _problem(expression, figure, evidence, claim.own_figures):
+        if problem := _problem(expression, figure, evidence, own):
             yield evidence.nearest(claim.all_words).mismatch(CHECK, "fail", *problem)
+        elif figure:
+            own.append(figure)  # The next formula may build on it.
 
 
 def holders_of(operand: Operand, evidence: Evidence) -> list[Sentence]:

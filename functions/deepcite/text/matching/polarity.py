@@ -23,6 +23,7 @@ from deepcite.text.words import content_words, stem, tokens
 CHECK = "polarity"
 FIX = "read the passage again; correct the claim, or cite the passage that says this"
 
+_CLAUSE_END_BUT_AND = re.compile(r"[,;:()]| (?:while|whereas|but|although|because) ")
 _OPENING_NOT = re.compile(r"\W*(?:\w+:\W+)?(?:N|(?:[A-Z]\w+ly|No,) n)ot ([a-z]+)\b[^.,;:—]{0,80}[.,;:—]\W*(?=\w)")
 
 
@@ -91,7 +92,7 @@ def _is_denied_too(negation: Negation, claim: Claim, evidence: Evidence) -> bool
 
 def _denies_in_a_clause(negation: Negation, sentence: Sentence) -> bool:
     """The fragment "and not its settings" has no verb; the passage's own may stand far from what it denies."""
-    clauses = (clause.lower() for clause in CLAUSE_END.split(sentence.text))
+    clauses = (clause.lower() for clause in _CLAUSE_END_BUT_AND.split(sentence.text))
     denied = (clause.partition(other.word)[2] for clause in clauses for other in negations_in(clause))
     return bool(negation.after) and any(set(negation.after) <= set(content_words(words)) for words in denied)
 
