@@ -34,8 +34,17 @@ def run_script(*command: str) -> None:
     run_command([*command, *(word for word in given if word != "--text"), *([] if as_given else ["--json"])])
 
 
-def run_hook() -> None:
+def run_hook(kind: str) -> None:
     """A hook never waits for a build: until a run is active it needs only the standard library."""
+    if kind == "question" and sys.version_info >= OLDEST_PYTHON:
+        # No run is active yet, and a second interpreter would take a fifth of the time allowed.
+        sys.path.insert(0, IMPORT_PATH)
+        _cache_bytecode()
+        from deepcite.host.hooks.__main__ import main
+
+        main()
+        return
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Compiling for every event would slow the session.
     _hand_over(_ready_interpreter() or sys.executable, ["-P", "-X", "utf8", "-m", "deepcite.host.hooks"])
 
 
@@ -101,9 +110,7 @@ def _build_environment(arguments: "list[str]") -> str:
 def _hand_over(python: str, arguments: "list[str]") -> None:
     # In the environment, so that deepcite's own worker processes find the package too.
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [IMPORT_PATH, os.environ.get("PYTHONPATH")]))
-    if not os.access(FUNCTIONS, os.W_OK):
-        # A read-only checkout would be compiled again for every command.
-        os.environ.setdefault("PYTHONPYCACHEPREFIX", os.path.join(_cache(), "bytecode"))
+    _cache_bytecode()
     try:
         if os.name == "nt":  # There, exec returns to the shell before the new process ends.
             import subprocess
@@ -112,6 +119,12 @@ def _hand_over(python: str, arguments: "list[str]") -> None:
         os.execvp(python, [python, *arguments])
     except OSError as error:
         raise OSError(f"{python} does not run ({error.strerror}); DEEPCITE_PYTHON names the interpreter") from error
+
+
+def _cache_bytecode() -> None:
+    """A read-only checkout would be compiled again for every command."""
+    if not os.access(FUNCTIONS, os.W_OK):
+        sys.pycache_prefix = os.environ.setdefault("PYTHONPYCACHEPREFIX", os.path.join(_cache(), "bytecode"))
 
 
 def _require_recent_python(arguments: "list[str]") -> None:

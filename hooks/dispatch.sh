@@ -55,6 +55,6 @@ any_python() {
 }
 
 may_concern_us "$1" && any_python || exit 0
-start='import sys; sys.path.insert(0, sys.argv[1]); import launcher; launcher.run_hook()'
-printf %s "$event" | "$python" -I -S -c "$start" "$root/functions"
+start='import sys; sys.path.insert(0, sys.argv[1]); import launcher; launcher.run_hook(sys.argv[2])'
+printf %s "$event" | "$python" -I -S -X utf8 -c "$start" "$root/functions" "$1"
 exit 0

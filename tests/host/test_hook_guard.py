@@ -126,3 +126,11 @@ def test_junk_gets_no_answer_and_no_error(hook, monkeypatch, name):
 def test_other_ways_to_replace_a_file(hook, project, run, monkeypatch, command, expected):
     monkeypatch.setenv("HOME", str(project.root))
     assert decision(hook, command=command) == expected
+
+
+def test_a_hook_keeps_its_bytecode_whatever_the_session_says(hook, project, monkeypatch):
+    folder = project.must("install", "--project")["path"]
+    monkeypatch.setenv("CLAUDE_PLUGIN_ROOT", folder)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    assert decision(hook, command="deepcite run list") is None
+    assert any(project.root.rglob("guard.*.pyc"))
