@@ -87,3 +87,9 @@ def test_unknown_ids_and_ranges_are_explained(shelf):
     assert "no source '9'" in shelf.call("show", "--id", "9").data["error"]
     for wanted in ("0", "2", "x", "1-0"):
         assert "has 1 to 1" in shelf.call("show", "--id", "1", "--passage", wanted).data["error"]
+
+
+def test_a_word_that_no_source_has_is_named(shelf):
+    shelf.add("notes.md", "Backups are copied every night.")
+    assert shelf.text("find", "--query", "Litestream backup").rstrip().endswith("No source has: Litestream")
+    assert "No source has" not in shelf.text("find", "--query", "copying a backup")

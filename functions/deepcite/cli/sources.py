@@ -67,7 +67,8 @@ def fetch(run: Run, urls: tuple[str, ...], urls_file: Path | None, via: Via | No
         raise DeepciteError("--via needs the blocked page's --url")
     if via == "jina" and not jina_is_on():
         raise Refusal(JINA_OFF)
-    return _outcomes(run, sweep.fetch(run, given, via=via, **options))
+    outcomes = sweep.fetch(run, given, via=via, **options)
+    return _outcomes(run, outcomes) if outcomes else Reply({"results": []}, "Nothing to fetch.")
 
 
 @sources.command()
@@ -165,6 +166,8 @@ def find(run: Run, query: str, count: int, source: str | None) -> Reply:
     lines = [fence("\n\n".join(shown)) if found else "No passage matches."]
     if len(shown) < len(found):
         lines.append(f"… and {len(found) - len(shown)} more; --json lists them all")
+    if found and (absent := index.absent_words(run, query)):
+        lines.append(f"No source has: {', '.join(absent)}")
     missing = notes.awaiting_refetch(run, ledger)
     if missing:
         lines.append(f"{len(missing)} sources have no text here. Next: deepcite sources refetch --run {run.slug}")

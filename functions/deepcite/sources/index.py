@@ -23,6 +23,7 @@ _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS sources (place INTEGER PRIMARY KEY, id TEXT, sha256 TEXT, passages INTEGER);
     CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(body, context, content='', tokenize="{TOKENIZER}");
 """
+_HAS = "SELECT 1 FROM passages WHERE passages MATCH ? LIMIT 1"
 _SCORES = f"SELECT rowid, -bm25(passages, 1, {CONTEXT_WEIGHT}) FROM passages WHERE passages MATCH ?"
 
 
@@ -52,6 +53,19 @@ def find(run: Run, query: str, k: int = 5, *, source: str | None = None) -> list
         return list(islice(found, min(k, PER_SOURCE)))
 
     return _with_index(run, search)
+
+
+def absent_words(run: Run, query: str) -> list[str]:
+    """The query's words that are in no indexed text. Matches on the other words would hide that."""
+    searched = query_terms(query)[0]
+    terms = {word: term for word in query.split() if word.isascii() and (term := f'"{word.lower()}"') in searched}
+
+    def absent(index: sqlite3.Connection) -> list[str]:
+        if not index.execute("SELECT 1 FROM sources").fetchone():
+            return []  # In a read-only run, the index was not kept.
+        return [word for word, term in terms.items() if not index.execute(_HAS, [term]).fetchone()]
+
+    return _with_index(run, absent)
 
 
 def update_index(run: Run, ledger: Mapping[str, Source]) -> None:
