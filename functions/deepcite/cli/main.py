@@ -75,6 +75,9 @@ def main(arguments: Sequence[str]) -> int:
     except click.Abort:
         return _fail("interrupted; the work so far is saved", EXIT_INTERRUPTED, as_json)
     except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and not str(error.name).startswith("deepcite"):
+            message = f"the package {error.name} is not installed. Next: deepcite doctor"
+            return _fail(message, DeepciteError.exit_code, as_json)
         if os.environ.get("DEEPCITE_DEBUG"):
             raise
         return _fail(f"a bug in deepcite: {error!r}. Set DEEPCITE_DEBUG=1 for the traceback", EXIT_BUG, as_json)
