@@ -13,7 +13,7 @@ from deepcite.report.compile import Compiled
 from deepcite.report.evidence import CitedClaim
 from deepcite.text.matching import figures_needing_citation, quotations
 
-_SAID_IN_OUR_WORDS = ("wording-unchecked", "waived-claims")
+_SAID_CLAIM_BY_CLAIM = ("wording-unchecked", "own-figures", "waived-claims")
 
 
 def page_claims(
@@ -25,9 +25,12 @@ def page_claims(
     mismatches = Subject(compiled, compiled.inputs.min_sources).mismatches
     uncompared = {claim.id for claim, mismatch in mismatches if mismatch.severity == "unchecked"}
     messages = defaultdict(list)
-    for check in (check for check in gate.checks if check.name not in _SAID_IN_OUR_WORDS):
+    for check in (check for check in gate.checks if check.name not in _SAID_CLAIM_BY_CLAIM):
         for problem in check.problems:
             messages[problem.claim].append(in_message(problem.message, numbers))
+    for marked, mismatch in mismatches:
+        if mismatch.check == "own-figures":
+            messages[marked.id].append(mismatch.message)
     for claim in compiled.evidence.claims:
         is_compared = claim.id not in uncompared
         cited = {(claim.text, passage.id) for passage in claim.passages}

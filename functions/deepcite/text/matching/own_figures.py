@@ -14,7 +14,7 @@ FIX = "nothing to change if it is a choice; a fact needs the passage that gives 
 
 def check_own(claim: Claim, evidence: Evidence) -> Iterator[Mismatch]:
     if own := [f'"{figure.text}"' for figure in claim.own_figures if not givers(figure, evidence.figures)]:
-        yield Mismatch(CHECK, "warn", f"marked as the writer's own, so not checked: {', '.join(own)}", FIX)
+        yield Mismatch(CHECK, "warn", f"chosen by the writer, and from no source: {', '.join(own)}", FIX)
 
 
 def has_own_figures(text: str) -> bool:
