@@ -163,3 +163,19 @@ def test_the_letter_of_a_term_counts(ask, project):
         "notes/a.md", "# Trees\n\nA tree is a plant with a trunk.\n\n## Indexes\n\nSorted keys live in a B-tree."
     )
     assert ask("Explain B-trees").data["summary"].startswith("**Answer:** Sorted keys")
+
+
+def test_a_settings_own_entry_beats_one_that_mentions_it(ask, project):
+    project.write(
+        "notes/settings.md",
+        "# Settings\n\n`max_tills`\n: Limits how many can connect. The default is typically 100, but may be less.\n\n"
+        "`spare_slots`\n: Keeps some free.\n\nThe default value is three tills. The value must be under `max_tills`.",
+    )
+    assert "100" in ask("What is the default value of max_tills?").data["summary"].partition("\n")[0]
+
+
+def test_in_a_large_folder_a_question_of_little_words_needs_its_own_heading(ask, project):
+    project.write("notes/bulk.md", "The shop sells tea, and coffee too.\n\n" * (BULK_CHARS // 30))
+    project.write("notes/if.md", "# The if statement\n\nThe `if` statement picks one of several blocks.")
+    assert ask("What does the with statement do?").code == 1
+    assert "picks one" in ask("What does the if statement do?").data["summary"]

@@ -18,6 +18,7 @@ BULK_CHARS = 200_000
 _CHARS_PER_PASSAGE = 500
 _MAX_USES = 50
 _LETTERED = re.compile(r"(?<![\w'’-])[a-z]-[a-z]{3,}")
+IDENTIFIER = re.compile(r"\b[^\W_]+(?:_+[^\W_]+)+", re.ASCII)
 _ACRONYM = re.compile(r"\b[A-Z]{2,5}\b", re.ASCII)
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]+[a-z][A-Za-z]+")
 
@@ -83,6 +84,10 @@ class Asked:
     def lettered(self) -> list[str]:
         """Terms such as "f-string" and "B-tree", whose words alone lose the letter."""
         return [term.removesuffix("s") for term in _LETTERED.findall(self.text.lower())]
+
+    @cached_property
+    def identifiers(self) -> frozenset[str]:
+        return frozenset(IDENTIFIER.findall(self.text.lower()))
 
     @cached_property
     def phrases(self) -> frozenset[tuple[str, str]]:

@@ -177,7 +177,7 @@ def _announced(level: int, following: Sequence[Block]) -> str:
         code = following[0].content.strip()
         return f"`{code}`" if 0 < len(code) <= MAX_CODE_CHARS and not {"`", "\n"} & set(code) else ""
     entries = list(takewhile(lambda each: each.kind == "bullet" and each.level > level, following))
-    listed = "; ".join(plain_text(entry.children).rstrip(".;,。；") for entry in entries)
+    listed = "; ".join(plain_text(entry.children).rstrip(".;,。；") for entry in entries).replace(":; ", ": ")
     return f"{listed}." if entries and width(listed) <= MAX_WIDTH * 0.7 else ""
 
 

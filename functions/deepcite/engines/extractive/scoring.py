@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from deepcite.engines.extractive.asked import Asked, credit, is_framing, word_pairs, words_of
+from deepcite.engines.extractive.asked import IDENTIFIER, Asked, credit, is_framing, word_pairs, words_of
 from deepcite.engines.extractive.extracts import Extract, extracts_of, last_term
 from deepcite.engines.wording import cue, table
 from deepcite.errors import DeepciteError
@@ -19,11 +19,10 @@ IN_LEAD_IN, IN_HEADING, IN_TITLE, IN_PASSAGE = 0.9, 0.7, 0.6, 0.4
 IN_IDENTIFIER = 0.6  # "table" in `table_info`
 ENOUGH, ENOUGH_OF_MANY, MANY_WORDS = 0.52, 0.4, 7
 MORE_IN_BULK = 0.12  # In much text, any two words meet somewhere.
-LEAST_SCORE = 0.5
+LEAST_SCORE = 0.8
 GRAVE = 0.25
-SAME_HEADING = 0.45
+SAME_HEADING, SAME_PHRASE = 0.45, 0.5
 NEAR = 60  # characters, from a figure to what it counts
-_IDENTIFIER = re.compile(r"\b[^\W_]+(?:_+[^\W_]+)+", re.ASCII)
 _TITLE_PARTS = re.compile(r" [—–|:-]+ ")
 
 
@@ -64,7 +63,7 @@ def scored_extracts(asked: Asked, place: Place) -> Iterator[Ranked]:
     key_word = max(asked.weights, key=asked.weights.__getitem__, default="")
     for extract in extracts:
         said = f"{extract.term} {extract.body} {extract.example}"
-        prose = _IDENTIFIER.sub(lambda name: name[0] if name[0].lower() in asked.text.lower() else "", said)
+        prose = IDENTIFIER.sub(lambda name: name[0] if name[0].lower() in asked.text.lower() else "", said)
         own = {
             word: max(asked.credit(word, prose), IN_IDENTIFIER * asked.credit(word, said)) for word in asked.all_words
         }
@@ -134,6 +133,11 @@ def _answers(asked: Asked, extract: Extract, place: Place, own: Mapping[str, flo
     is_covered &= not asked.own or any(held[word] >= IN_TITLE for word in asked.own)
     nearby = f"{place.title} {extract.passage.heading} {extract.passage.text}".lower()
     is_covered &= not asked.lettered or any(term in nearby for term in asked.lettered)
+    if all(map(is_framing, asked.weights)):  # Only the little words say what is meant, as in "the with statement".
+        name = extract.name or extract.passage.heading
+        is_covered &= not asked.in_bulk or (
+            _phrase(asked, name) >= SAME_PHRASE and sameness(asked, name) > SAME_HEADING
+        )
     borrowed = {word: weight for word, weight in asked.weights.items() if asked.own and word not in asked.own}
     is_covered &= 2 * _share(borrowed, near) >= sum(borrowed.values())
     return is_covered and is_linked and not asked.unknown and not extract.body.endswith(("?", "？"))
@@ -164,6 +168,7 @@ def _position(asked: Asked, extract: Extract, place: Place) -> dict[str, float]:
         "opens_block": extract.opens_block,
         "same_lead_in": first * sameness(asked, extract.lead_in),
         "same_term": first * _is_the_term(asked, extract),
+        "its_entry": not asked.identifiers.isdisjoint(IDENTIFIER.findall(extract.name.lower())),
         "same_heading": first * (1 if place.opens_section else 0.4) * sameness(asked, heading),
         "same_title": first * (1 if place.opens_source else 0.4) * sameness(asked, place.name),
         "in_heading": asked.share(heading),
@@ -209,7 +214,7 @@ def _instructs(asked: Asked, extract: Extract) -> dict[str, float]:
     denies = cue("sentence", "denies").search(extract.body) and not cue("question", "without").search(asked.text)
     return {
         "same_verb": asked.credit(next(iter(asked.weights)), opening),
-        "shows_code": bool(extract.example or ": `" in extract.body),
+        "shows_code": asked.share(extract.body) if extract.example or ": `" in extract.body else 0,
         "entry": bool(extract.term) and extract.opens_block,
         "steps": _lists_steps(extract),
         "denies": bool(denies),
