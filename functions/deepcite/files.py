@@ -30,7 +30,11 @@ def read_text(path: Path) -> str:
 
 def read_json(path: Path) -> dict[str, Any]:
     """Read a JSON object that a person or a model wrote."""
-    text = read_text(path)
+    return parse_json(read_bytes(path), path)
+
+
+def parse_json(data: bytes, path: Path) -> dict[str, Any]:
+    text = decode(data)
     if not text.strip():
         raise DeepciteError(f"{path} is empty")
     try:
@@ -44,9 +48,11 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def read_stored(path: Path) -> dict[str, Any]:
     """Read a file that `write_stored` wrote; a missing file reads as empty."""
-    if not path.exists():
-        return {}
-    value = read_json(path)
+    return parse_stored(read_bytes(path), path) if path.exists() else {}
+
+
+def parse_stored(data: bytes, path: Path) -> dict[str, Any]:
+    value = parse_json(data, path)
     schema = value.get("schema")
     if not isinstance(schema, int):
         raise DeepciteError(f"{path} is damaged: it has no schema number")
@@ -91,6 +97,11 @@ def text_digest(text: str) -> str:
 def file_digest(path: Path) -> str | None:
     """Hash a file's text, so that a BOM or git's line-end conversion changes nothing. None if it is missing."""
     return text_digest(read_text(path)) if path.is_file() else None
+
+
+def has_digest(path: Path, digest: str) -> bool:
+    """A file that is still as it was written needs no decoding."""
+    return path.is_file() and (hashlib.sha256(read_bytes(path)).hexdigest() == digest or file_digest(path) == digest)
 
 
 _held = threading.local()

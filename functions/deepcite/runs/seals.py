@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from deepcite.errors import DeepciteError
-from deepcite.files import file_digest, read_bytes, read_stored, text_digest, write_bytes, write_stored
+from deepcite.files import file_digest, has_digest, parse_stored, read_bytes, text_digest, write_bytes, write_stored
 from deepcite.runs.clock import now
 from deepcite.runs.directory import Run
 
@@ -23,7 +24,7 @@ class Seal:
     facts: Mapping[str, Any] = field(default_factory=dict)
 
     def changed_files(self, run: Run) -> Iterator[str]:
-        return (name for name, digest in self.files.items() if file_digest(run.path(name)) != digest)
+        return (name for name, digest in self.files.items() if not has_digest(run.path(name), digest))
 
 
 def record_digest(record: Mapping[str, Any]) -> str:
@@ -45,9 +46,12 @@ def sealed_copy(run: Run, digest: str) -> Path:
 
 def read_seal(path: Path) -> Seal | None:
     """None if there is no seal; an error if it is damaged."""
-    record = read_stored(path)
-    if not record:
-        return None
+    return _parsed_seal(read_bytes(path), path) if path.exists() else None
+
+
+@lru_cache(maxsize=8)  # One command asks for each seal several times.
+def _parsed_seal(data: bytes, path: Path) -> Seal:
+    record = parse_stored(data, path)
     del record["schema"]
     if record.pop("sha256", None) != record_digest(record) or not _well_formed(record):
         raise DeepciteError(f"{path.name} was edited: it no longer matches its own hash")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
+from functools import lru_cache
 from typing import Any, get_args
 
 from deepcite.errors import DeepciteError
-from deepcite.files import SCHEMA, read_json
+from deepcite.files import SCHEMA, parse_json, read_bytes
 from deepcite.runs.directory import LEDGER, Run
 from deepcite.runs.settings import GAP_ALLOWANCE
 from deepcite.sources.model import Source, Status
@@ -29,7 +30,17 @@ def read_ledger(run: Run) -> dict[str, Source]:
             raise _damaged(run, f"{path} is missing")
         return {}
     try:
-        stored = read_json(path)
+        data = read_bytes(path)
+    except DeepciteError as error:
+        raise _damaged(run, str(error)) from error
+    return dict(_parsed(data, run))
+
+
+@lru_cache(maxsize=1)  # One command asks for the ledger several times.
+def _parsed(data: bytes, run: Run) -> dict[str, Source]:
+    path = run.path(LEDGER)
+    try:
+        stored = parse_json(data, path)
     except DeepciteError as error:
         raise _damaged(run, str(error)) from error
     if isinstance(stored.get("schema"), int) and stored["schema"] > SCHEMA:
