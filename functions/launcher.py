@@ -44,7 +44,6 @@ def run_hook(kind: str) -> None:
 
         main()
         return
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Compiling for every event would slow the session.
     _hand_over(_ready_interpreter() or sys.executable, ["-P", "-X", "utf8", "-m", "deepcite.host.hooks"])
 
 
@@ -122,7 +121,9 @@ def _hand_over(python: str, arguments: "list[str]") -> None:
 
 
 def _cache_bytecode() -> None:
-    """A read-only checkout would be compiled again for every command."""
+    """Without this, a read-only checkout, or a container that turns bytecode off, compiles for every command."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
     if not os.access(FUNCTIONS, os.W_OK):
         sys.pycache_prefix = os.environ.setdefault("PYTHONPYCACHEPREFIX", os.path.join(_cache(), "bytecode"))
 
