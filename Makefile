@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-COMPILE = uv pip compile --quiet --universal --python-version 3.11 --custom-compile-command "make lock" pyproject.toml
+COMPILE = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --custom-compile-command "make lock" pyproject.toml
 
 .PHONY: test lint client lock
 
@@ -19,7 +19,7 @@ client:
 	cd .ci/client && npm install --no-package-lock --no-audit --no-fund
 
 # Keeps the versions that still fit; `make lock UPGRADE=--upgrade` takes the newest.
-lock:
+lock: $(VENV)/.ready
 	$(COMPILE) $(UPGRADE) --output-file requirements.lock
 	$(COMPILE) $(UPGRADE) --extra dev --constraint requirements.lock --no-annotate --output-file requirements-dev.lock
 

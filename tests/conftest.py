@@ -1,5 +1,6 @@
 import os
 import runpy
+import signal
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ REAL_SETTINGS = [str(Path.home() / name) for name in (".claude", ".agents", ".co
 KEPT_VARIABLES = ("PATH", "CI", "TMPDIR", "TEMP", "SYSTEMROOT", "PYTEST_")
 
 runpy.run_path(str(GUARD / "sitecustomize.py"))
+# A shell starts background jobs with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )

@@ -13,6 +13,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 from deepcite import __version__
 from support.claude_client import bare_python_path
@@ -60,10 +61,8 @@ class Checkout:
 
 @pytest.fixture
 def checkout(tmp_path, sites, monkeypatch):
-    uv = shutil.which("uv")
     monkeypatch.setenv("PATH", bare_python_path(tmp_path / "tools"))
-    if uv:
-        (tmp_path / "tools" / "uv").symlink_to(uv)
+    (tmp_path / "tools" / "uv").symlink_to(find_uv_bin())
     for variable in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX"):
         monkeypatch.setenv(variable, sites.origin())
     for variable in ("PIP_FIND_LINKS", "UV_FIND_LINKS"):
@@ -97,8 +96,16 @@ def test_first_use_builds_and_later_uses_find_it_from_any_home_or_link(checkout,
 
 
 def test_pip_builds_it_where_there_is_no_uv(checkout, tmp_path):
-    (tmp_path / "tools" / "uv").unlink(missing_ok=True)
+    (tmp_path / "tools" / "uv").unlink()
     assert checkout.run("--version")[0] == VERSION
+
+
+def test_bytecode_is_kept_in_a_container_that_turns_it_off(checkout, monkeypatch):
+    for folder in list(checkout.root.rglob("__pycache__")):
+        shutil.rmtree(folder)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    assert checkout.run("--version")[0] == VERSION
+    assert list(checkout.root.glob("functions/deepcite/cli/__pycache__/main.*"))
 
 
 def test_several_first_uses_at_once_build_once(checkout):
@@ -156,7 +163,7 @@ def test_an_index_without_the_packages_gives_one_json_error(checkout):
 
 
 def test_a_python_without_ensurepip_gets_the_fix_named(checkout, tmp_path, at_startup):
-    (tmp_path / "tools" / "uv").unlink(missing_ok=True)
+    (tmp_path / "tools" / "uv").unlink()
     at_startup("sys.modules['ensurepip'] = None")
     _, stderr, code = checkout.run("doctor")
     assert code == 2
