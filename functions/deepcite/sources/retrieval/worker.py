@@ -1,6 +1,7 @@
 """An extraction process. It reads jobs from its parent, and ends when the parent does, whatever it is doing."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -39,9 +40,12 @@ def serve() -> None:
     jobs: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_read_jobs, args=(jobs,), daemon=True).start()
 
+    gc.set_threshold(50_000)  # A page's many small objects live until it is done, so frequent collections free nothing.
+
     from deepcite.sources.prepared import prepare_bytes, warm_up
 
     warm_up()
+    gc.freeze()
     while True:
         seconds, *job = jobs.get()
         # This timer runs in C, so it also stops a parser that never returns to Python.

@@ -25,6 +25,7 @@ class Weight(NamedTuple):
 
 
 Weights = dict[Element, Weight]
+_NOTHING = Weight(0, 0, 0.0, 0, 0)
 
 
 def weigh(root: Element) -> Weights:
@@ -33,12 +34,16 @@ def weigh(root: Element) -> Weights:
         text = loose = _length(element.text)
         links, prose, running = 0, 0.0, 0
         for child in element:
-            weight, tail = weights[child], _length(child.tail)
-            text += weight.text + tail
-            loose += weight.loose + tail
-            links += weight.links
-            prose += weight.prose
-            running += weight.running
+            child_text, child_links, child_prose, child_running, child_loose = weights[child]
+            tail = _length(child.tail)
+            text += child_text + tail
+            loose += child_loose + tail
+            links += child_links
+            prose += child_prose
+            running += child_running
+        if not text:
+            weights[element] = _NOTHING
+            continue
         tag = element.tag
         if tag == "a" and element.get("href") is not None:
             prose = prose * CARD_WORTH + (loose * TITLE_WORTH if loose >= TITLE_CHARS else 0)
@@ -60,4 +65,4 @@ def declared_main(root: Element, weights: Weights) -> Element:
 
 def _length(text: str | None) -> int:
     """In bytes, so that an ideograph counts for about as much as it says."""
-    return len(" ".join(text.split()).encode()) if text else 0
+    return len(" ".join(text.split()).encode()) if text and not text.isspace() else 0
