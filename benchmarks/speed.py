@@ -8,15 +8,13 @@ Usage: speed.py DATA_FOLDER
 import json
 import random
 import re
+import subprocess
 import sys
-import time
 from pathlib import Path
-from statistics import median
 
-from harness import Project, data_folder, read_rows, verdict
+from harness import Project, data_folder, median_seconds, read_rows, verdict
 
 MAX_RESUME_SECONDS, MAX_GATE_SECONDS, MAX_GROWTH = 0.15, 0.5, 12
-REPEATS = 7
 SENTENCE = re.compile(r"^[A-Z][\w ,%$'-]{60,250}\.$", re.MULTILINE)
 PLAN = {
     "intent": {"research_query": "What the pages say", "language": "en", "needs_clarification": False},
@@ -26,12 +24,13 @@ PLAN = {
 
 
 def seconds(project: Project, *command: str) -> float:
-    times = []
-    for _ in range(REPEATS):
-        started = time.perf_counter()
-        project.must(*command)
-        times.append(time.perf_counter() - started)
-    return median(times)
+    return median_seconds(lambda: project.must(*command))
+
+
+def start_up_seconds() -> float:
+    """What any click program pays, which shows how fast the machine is just now."""
+    command, project = [sys.executable, "-c", "import click, json"], Project()
+    return median_seconds(lambda: subprocess.run(command, env=project.env, check=True))
 
 
 def draft(project: Project, slug: str, claims: int) -> str:
@@ -75,6 +74,7 @@ def main(data: Path) -> int:
     texts = dict.fromkeys(row["source_text"] for row in read_rows(data) if row["dataset"] == "wice")
     pages = sorted(texts, key=lambda text: len(SENTENCE.findall(text)) < 8)
     (small, gate), (large, large_gate) = measure(pages[:30], 200), measure(pages[:300], 2000)
+    print(f"Python starts and imports click in {start_up_seconds():.3f} s")
     missed = ["resume"] * (max(small, large) > MAX_RESUME_SECONDS) + ["gate"] * (gate > MAX_GATE_SECONDS)
     figures = (
         f"resume {max(small, large):.3f} s, gate {gate:.2f} s, and {large_gate / gate:.1f}x that at ten times the size"
