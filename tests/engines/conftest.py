@@ -1,6 +1,8 @@
 import pytest
 
-from support.harbour import PAGES
+from deepcite.engines.openai import endpoint
+from support.chat_api import OPENAI, ChatApi
+from support.harbour import PAGES, QUESTION
 from support.platforms import platforms, waits  # noqa: F401
 
 
@@ -10,3 +12,14 @@ def notes(project):
     for number, (title, text) in enumerate(PAGES.values(), 1):
         project.write(f"notes/{number}.md", f"# {title}\n\n{text}\n")
     return "--source", "notes", "--no-search"
+
+
+@pytest.fixture
+def api(sites, monkeypatch):
+    monkeypatch.setattr(endpoint, "WAITS", (0.01,) * len(endpoint.WAITS))
+    return ChatApi(sites, monkeypatch)
+
+
+@pytest.fixture
+def ask(project, notes, api):
+    return lambda *options: project.call("ask", QUESTION, *notes, *OPENAI, *options)

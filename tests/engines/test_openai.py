@@ -7,25 +7,12 @@ from pathlib import Path
 import pytest
 
 from deepcite.engines.fitting import count_tokens
-from deepcite.engines.openai import endpoint
 from deepcite.text.fence import CLOSE, OPEN
-from support.chat_api import KEY, ChatApi, calls, fails
+from support.chat_api import KEY, OPENAI, calls, fails
 from support.harbour import DRAFT, FINDING, PLAN, QUESTION, critique_for, serve_pages
 from support.project import Project
 
-OPENAI = ("--engine", "openai", "--model", "small")
 ONCE_EACH = {"planner": 1, "writer": 1, "critic": 1, "patcher": 1}
-
-
-@pytest.fixture
-def api(sites, monkeypatch):
-    monkeypatch.setattr(endpoint, "WAITS", (0.01,) * len(endpoint.WAITS))
-    return ChatApi(sites, monkeypatch)
-
-
-@pytest.fixture
-def ask(project, notes, api):
-    return lambda *options: project.call("ask", QUESTION, *notes, *OPENAI, *options)
 
 
 def read(result, name="report.md"):

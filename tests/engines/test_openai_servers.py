@@ -6,22 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
-
-from deepcite.engines.openai import endpoint
-from support.chat_api import ChatApi, fails
-from support.harbour import DRAFT, QUESTION
-
-
-@pytest.fixture
-def api(sites, monkeypatch):
-    monkeypatch.setattr(endpoint, "WAITS", (0.01,) * len(endpoint.WAITS))
-    return ChatApi(sites, monkeypatch)
-
-
-@pytest.fixture
-def ask(project, notes, api):
-    return lambda: project.call("ask", QUESTION, *notes, "--engine", "openai", "--model", "small")
+from support.chat_api import fails
+from support.harbour import DRAFT
 
 
 def test_a_compressed_draft_with_a_byte_order_mark_keeps_its_title(ask, api):

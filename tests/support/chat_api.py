@@ -7,6 +7,7 @@ from collections import defaultdict
 from support.harbour import DRAFT, PATCH, PLAN, critique_for
 
 KEY = "sk-test-0123456789abcdef"
+OPENAI = ("--engine", "openai", "--model", "small")
 
 
 def calls(name, **arguments):
