@@ -84,7 +84,8 @@ def main(scratch: Path) -> None:
 
     for environment in (from_git, from_wheel):
         call(PYTHON, "-m", "venv", environment, cwd=scratch)
-    call(from_git / "bin" / "pip", "install", "--quiet", f"git+{clone.as_uri()}", cwd=scratch)
+    # Compiling takes most of an install's time. The wheel's install shows the size with bytecode.
+    call(from_git / "bin" / "pip", "install", "--quiet", "--no-compile", f"git+{clone.as_uri()}", cwd=scratch)
     call(from_git / "bin" / "pip", "wheel", "--quiet", "--no-deps", clone, cwd=scratch)
     call(from_wheel / "bin" / "pip", "install", "--quiet", *scratch.glob("*.whl"), cwd=scratch)
     shutil.rmtree(clone)
