@@ -45,7 +45,8 @@ class Inputs:
         return self.journal.min_sources(self.run.settings.min_sources)
 
 
-def read_inputs(run: Run) -> Inputs:
+def read_inputs(run: Run, *, original: str | None = None) -> Inputs:
+    """`original` stands in for a draft that is not written yet."""
     journal = read_journal(run)
     seals = {step: seal for step in STEP_NAMES if (seal := intact_seal(run.seal_path(step)))}
     return Inputs(
@@ -55,7 +56,7 @@ def read_inputs(run: Run) -> Inputs:
         items=tuple(read_items(run)),
         journal=journal,
         reviews=read_reviews(run),
-        original=original_draft(run),
+        original=original_draft(run) if original is None else original,
         log=tuple(read_log(run)),
         skipped={step: seal.skipped for step, seal in seals.items() if seal.skipped},
         engine=seals[3].facts["engine"] if 3 in seals else journal.engine(run.settings.engine),

@@ -12,16 +12,10 @@ from deepcite.engines.wording import Wording
 from deepcite.errors import DeepciteError
 from deepcite.files import write_text
 from deepcite.gate.run_gate import check_draft
-from deepcite.intent.model import load_intent
 from deepcite.pipeline.tasks import Task
 from deepcite.report.compile import compile_report
-from deepcite.report.evidence import Evidence
-from deepcite.report.inputs import Inputs
-from deepcite.report.reviews import read_reviews
+from deepcite.report.inputs import read_inputs
 from deepcite.runs.directory import DRAFT, Run
-from deepcite.runs.journal import read_journal
-from deepcite.runs.topics import read_items
-from deepcite.sources.ledger import read_ledger
 
 MAX_DRAFTS = 12
 _NEEDS_MODEL = "add --engine claude or --engine openai"
@@ -63,7 +57,7 @@ class Extractive:
 
 def passing_draft(run: Run) -> str:
     """A draft that passes the gate's own checks. An extract that one of them refuses is dropped."""
-    inputs = _inputs(run)
+    inputs = read_inputs(run, original="")  # The draft is written only once it passes.
     selector, refused, bare = Selector(run, inputs.intent), set[Extract](), False
     for _ in range(MAX_DRAFTS):
         selection = selector.choose(refused, inputs.min_sources)
@@ -85,23 +79,6 @@ def passing_draft(run: Run) -> str:
         else:
             bare = True
     raise Unanswerable(f"no choice of extracts passes the gate: {problems[0].message}")
-
-
-def _inputs(run: Run) -> Inputs:
-    """As they are before there is a draft, which is written only once it passes."""
-    return Inputs(
-        run=run,
-        intent=load_intent(run.dir),
-        ledger=read_ledger(run),
-        items=tuple(read_items(run)),
-        journal=read_journal(run),
-        reviews=read_reviews(run),
-        original="",
-        log=(),
-        skipped={},
-        engine=Extractive.name,
-        recorded=Evidence(),
-    )
 
 
 def _off_topic(selector: Selector) -> str:
