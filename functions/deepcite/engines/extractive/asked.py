@@ -81,6 +81,12 @@ class Asked:
         return sum(weight * self.credit(word, text) for word, weight in self.weights.items())
 
     @cached_property
+    def telling(self) -> list[str]:
+        """The words that say what the item is about."""
+        telling = [word for word in self.weights if not is_framing(word)] or list(self.weights)
+        return [word for word in telling if word in self.own] or telling
+
+    @cached_property
     def lettered(self) -> list[str]:
         """Terms such as "f-string" and "B-tree", whose words alone lose the letter."""
         return [term.removesuffix("s") for term in _LETTERED.findall(self.text.lower())]

@@ -42,7 +42,7 @@ class Ranker:
         for source in list(self._sources)[:PASSAGES]:
             extracts = (each for passage in self._passages_of(source)[:REACH] for each in extracts_of(passage))
             if first := next((each for each in extracts if each.is_whole), None):
-                yield Ranked(first, 1, answers=True, signs={}, is_sound=True)
+                yield Ranked(first, 1, answers=True, is_sound=True)
 
     def _found(self, asked: Asked, queries: Sequence[str], source: str | None) -> Iterator[tuple[Passage, int]]:
         added = [other for word in asked.weights for other in alike(word)]

@@ -31,7 +31,6 @@ class Ranked:
     extract: Extract
     score: float
     answers: bool  # else it merely touches on the item
-    signs: Mapping[str, float]
     is_sound: bool  # fit to stand beside a better one: on the point, and without a grave flaw
 
 
@@ -73,7 +72,7 @@ def scored_extracts(asked: Asked, place: Place) -> Iterator[Ranked]:
         flaws = _flaws(asked, extract)
         signs = {
             "words": _share(asked.weights, held),
-            "all_words": min(held[word] for word in _telling(asked)),
+            "all_words": min(held[word] for word in asked.telling),
             "lettered": any(term in said.lower() for term in asked.lettered),
             "subject": _share(asked.subject, held),
             **_wording(asked, prose),
@@ -82,20 +81,15 @@ def scored_extracts(asked: Asked, place: Place) -> Iterator[Ranked]:
             **place.signs,
             **flaws,
         }
-        is_sound = held.get(key_word, 0) > IN_PASSAGE and weighed(flaws) > -GRAVE
-        score = weighed(signs)
+        is_sound = held.get(key_word, 0) > IN_PASSAGE and _weighed(flaws) > -GRAVE
+        score = _weighed(signs)
         answers = _answers(asked, extract, place, own, held) and (score >= LEAST_SCORE or not asked.in_bulk)
-        yield Ranked(extract, score, answers, signs, is_sound)
+        yield Ranked(extract, score, answers, is_sound)
 
 
-def weighed(signs: Mapping[str, float]) -> float:
+def _weighed(signs: Mapping[str, float]) -> float:
     weights: Mapping[str, float] = table("weights")
     return sum(weights[name] * strength for name, strength in signs.items())
-
-
-def _telling(asked: Asked) -> list[str]:
-    telling = [word for word in asked.weights if not is_framing(word)] or list(asked.weights)
-    return [word for word in telling if word in asked.own] or telling
 
 
 def _around(asked: Asked, word: str, extract: Extract, place: Place) -> float:
@@ -113,7 +107,7 @@ def _share(weights: Mapping[str, float], held: Mapping[str, float]) -> float:
 
 def _answers(asked: Asked, extract: Extract, place: Place, own: Mapping[str, float], held: Mapping[str, float]) -> bool:
     """Most of what the item asks about must be there: a word or two in common is no answer."""
-    telling = _telling(asked)
+    telling = asked.telling
     found = sum(held[word] > 0 for word in telling)
     enough = ENOUGH_OF_MANY if len(telling) >= MANY_WORDS else ENOUGH
     enough += MORE_IN_BULK * asked.in_bulk
