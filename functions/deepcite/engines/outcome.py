@@ -1,6 +1,7 @@
 """What `ask` says at the end, as JSON and as text."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from deepcite.engines.usage import Meter
@@ -11,6 +12,7 @@ from deepcite.report.draft import parse_draft
 from deepcite.report.evidence import Evidence, read_evidence
 from deepcite.runs.directory import EVIDENCE, REPORT, Run
 from deepcite.sources.ledger import read_ledger
+from deepcite.sources.model import Source
 from deepcite.text.fence import fence
 
 Said = tuple[dict[str, Any], str]
@@ -30,7 +32,8 @@ def _common(run: Run, meter: Meter) -> dict[str, Any]:
 def shipped(run: Run, meter: Meter) -> Said:
     from deepcite.export.page import write_run_page
 
-    evidence, statuses = read_evidence(run), Counter(source.status for source in read_ledger(run).values())
+    evidence, ledger = read_evidence(run), read_ledger(run)
+    statuses = Counter(source.status for source in ledger.values())
     counts = {
         "claims": len(evidence.claims),
         "reviewed": sum(bool(claim.verdict) for claim in evidence.claims),
@@ -43,14 +46,13 @@ def shipped(run: Run, meter: Meter) -> Said:
     data = _common(run, meter) | {name: str(path) for name, path in paths.items()}
     tally = "{claims} claims ({reviewed} reviewed by a model) cite {cited} of {stored} sources; {unread} unread."
     spent = f" {meter.total}." if meter.total.calls else ""
-    lines = [*[fence(summary + _sources_of(run, evidence)), ""] * bool(summary), tally.format(**counts) + spent]
+    lines = [*[fence(summary + _sources_of(evidence, ledger)), ""] * bool(summary), tally.format(**counts) + spent]
     lines += [f"{name.capitalize() + ':':10}{path}" for name, path in paths.items()]
     return data | {"ok": True, "summary": summary, "counts": counts}, "\n".join(lines)
 
 
-def _sources_of(run: Run, evidence: Evidence) -> str:
+def _sources_of(evidence: Evidence, ledger: Mapping[str, Source]) -> str:
     """What the Summary's numbers stand for."""
-    ledger = read_ledger(run)
     cited = {passage.source for claim in evidence.claims if claim.section == "summary" for passage in claim.passages}
     listed = [(number, ledger[id]) for number, id in enumerate(evidence.sources, 1) if id in cited and id in ledger]
     return "\n" * bool(listed) + "".join(

@@ -103,8 +103,9 @@ def _planned_search(entry: Any, position: int) -> PlannedSearch:
     if lens and lens not in LENSES:
         raise DeepciteError(f"{PLAN}, searches[{position}]: lens {lens!r} is not one of {', '.join(LENSES)}")
     # The plan is sealed by now, so a choice that can't be understood must not stop its searches.
-    kind = _usual_name("kinds", kind) or _usual_name("kinds", platform)
-    if _usual_name("kinds", platform) or platform in entries("names", "any"):
+    kind_as_platform = _usual_name("kinds", platform)
+    kind = _usual_name("kinds", kind) or kind_as_platform
+    if kind_as_platform or platform in entries("names", "any"):
         platform = None
     return PlannedSearch(
         query, _word(entry, "item"), lens or "canonical", kind, _usual_name("platforms", platform) or platform
