@@ -26,12 +26,12 @@ ANALYSIS = "findings/analysis.json"
 def tasks(run: Run) -> list[Task]:
     ledger, topics = read_ledger(run), reclaim(run)
     queued = _undrained(run, ledger)
-    todo = [topic for topic in topics if topic.is_open]
-    if not todo and not queued and _shortage(run, ledger):
-        todo = [topic for topic in topics if topic.is_item and topic.rounds < MAX_ROUNDS]
+    due = [topic for topic in topics if topic.is_open]
+    if not due and not queued and _shortage(run, ledger):
+        due = [topic for topic in topics if topic.is_item and topic.rounds < MAX_ROUNDS]
     found: list[Task] = []
-    if todo and run.settings.search and not cap_reached(run, ledger):
-        groups = [todo[start :: run.settings.fetchers] for start in range(min(len(todo), run.settings.fetchers))]
+    if due and run.settings.search and not cap_reached(run, ledger):
+        groups = [due[start :: run.settings.fetchers] for start in range(min(len(due), run.settings.fetchers))]
         found = [_fetcher(run, group, len(topics), ledger, drains=group is groups[0]) for group in groups]
     elif queued:
         found = [command_task(run, 2, "fetcher", LEDGER, "sources fetch", f"{len(queued)} URLs are queued")]
